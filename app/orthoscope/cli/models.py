@@ -51,8 +51,11 @@ def train_landmarks(arguments: Namespace) -> int:
     scratch = arguments.from_scratch or papers
     if not scratch and changes.keys() - {"steps"}:
         raise InvalidArgumentError("--context and --perturbation go with --from-scratch.")
+    if scratch and arguments.prune:
+        raise InvalidArgumentError("--prune is for a trained model; --from-scratch prunes its own.")
     origin = "random weights" if papers else "timm's pretrained backbones"
     origin = origin if scratch else f"model {read_card(base).version}"
+    origin += ", pruned" * arguments.prune
     traced = hashlib.sha256(b"".join(c.id.encode() + c.tracings.tobytes() for c in lessons + valid))
     run = {"from": origin, "seed": arguments.seed, **changes, "tracings": traced.hexdigest()}
     _begin(arguments.out, run, arguments.folder, [case.id for case in valid])
@@ -61,9 +64,8 @@ def train_landmarks(arguments: Namespace) -> int:
             lessons, valid, arguments.out, arguments.seed, changes, papers
         )
     else:
-        repository = tuning.fine_tune(
-            lessons, valid, base, arguments.out, arguments.seed, arguments.steps
-        )
+        change = tuning.prune if arguments.prune else tuning.fine_tune
+        repository = change(lessons, valid, base, arguments.out, arguments.seed, arguments.steps)
     print(
         f"Model card: {record.write_model_card(repository, origin, arguments.seed, lessons, valid)}"
     )

@@ -32,6 +32,7 @@ def train(command: argparse.ArgumentParser) -> None:
     add("--steps", type=int, metavar="N", help="of the refiner")
     add("--without-device", metavar="NAME", help="leave its films out, to score on them afterwards")
     add("--from-scratch", action="store_true", help="the whole recipe, and not fine-tuning")
+    add("--prune", action="store_true", help="make the model faster, and not fine-tuning")
     add("--network", choices=("mobilenet", "unet"), help="unet: the paper's, from scratch")
     add("--context", type=number, metavar="WEIGHT", help="of the paper's anatomical-context loss")
     add("--perturbation", type=number, metavar="ODDS", help="of its local feature perturbation")

@@ -14,7 +14,7 @@ from torch import Tensor, nn
 from orthoscope.core.geometry import Floats
 from orthoscope.core.runner import onnx_runtime
 from orthoscope.landmarks.card import LOCATOR, MODELS, REFINER, Card
-from orthoscope.training.landmarks.network import Heatmaps, cell_centres, chances, peak, scatter
+from orthoscope.training.landmarks.network import Heatmaps, chances, peak, scatter
 from orthoscope.training.landmarks.record import TRAINABLE
 from orthoscope.training.onnx_files import halve_weights
 
@@ -22,6 +22,7 @@ OUTPUTS = ("points", "scatter", "negative")
 # A refiner's heatmap fades beyond this distance from the template's point (about 24 mm), so that
 # a look-alike across the film can neither win nor swell the scatter.
 FREE_REACH, FADE = 0.32, 0.05
+LEAST_CHANCE = 1e-11  # so that no product is subnormal, which some processors are slow at
 
 CONFIG = """name: "{name}"
 backend: "onnxruntime"
@@ -43,21 +44,20 @@ class _Decoded(nn.Module):
 
     def __init__(self, network: Heatmaps, template: Floats | None) -> None:
         super().__init__()
-        self.network = network
+        self.network, self.centres = network, network.centres
         self.fades = []
         if template is not None:
-            centres = torch.tensor(template, dtype=torch.float32)
-            distance = (cell_centres(network.shape.side // 4, centres) - centres[..., None]).abs()
+            distance = (self.centres - torch.tensor(template).float()[..., None]).abs()
             fade = -0.5 * ((distance - FREE_REACH).clamp(0, 6 * FADE) / FADE) ** 2
             self.fades = [fade[:, 0, None, :], fade[:, 1, :, None]]
 
     def forward(self, image: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-        logits, negative = self.network(image.float() / 255)
+        logits, negative = self.network.in_any_order(image.float() / 255)
         for fade in self.fades:
             logits = logits + fade
-        p = chances(logits)
-        points = peak(p)
-        return points, scatter(p, points), negative.sigmoid()
+        p = chances(logits).clamp(min=LEAST_CHANCE)
+        points = peak(p * p, self.centres)  # squared, a heatmap's tails pull less at its peak
+        return points, scatter(p, self.centres, points), negative.sigmoid()
 
 
 def _to_onnx(network: Heatmaps, template: Floats | None) -> bytes:

@@ -7,6 +7,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
+from orthoscope.training.landmarks.expansions import Expansion, expansions
 from orthoscope.training.landmarks.record import Architecture
 
 STRIDE = 4  # input pixels a heatmap cell
@@ -22,6 +23,14 @@ class Heatmaps(nn.Module):
     def __init__(self, shape: Architecture, points: int) -> None:
         super().__init__()
         self.shape, self.points = shape, points
+
+    def in_any_order(self, image: Tensor) -> tuple[Tensor, Tensor]:
+        """The same, with the heatmaps' rows and columns at `centres`, which may be quicker."""
+        return cast(tuple[Tensor, Tensor], self(image))
+
+    @property
+    def centres(self) -> Tensor:
+        return cell_centres(self.shape.side // STRIDE, torch.zeros(()))
 
 
 def standardised(image: Tensor) -> Tensor:
@@ -94,8 +103,29 @@ class Network(Heatmaps):
         )
         self.head = nn.Conv2d(widths[0], 4 * points, 1)
         self.polarity = nn.Linear(widths[2], 1)
+        if shape.kept:
+            for expansion, count in zip(self.expansions(), shape.kept, strict=True):
+                expansion.keep(torch.arange(count))
+
+    def expansions(self) -> list[Expansion]:
+        return expansions(self.body, self.lateral[2])
 
     def forward(self, image: Tensor) -> tuple[Tensor, Tensor]:
+        cells, negative = self._folded(image)
+        return F.pixel_shuffle(cells, 2), negative
+
+    def in_any_order(self, image: Tensor) -> tuple[Tensor, Tensor]:
+        """Even rows and columns come before odd ones: to interleave them takes a millisecond."""
+        cells, negative = self._folded(image)
+        half = int(cells.shape[-1])
+        quarters = cells.reshape(-1, 2, half, half).transpose(1, 2)
+        return quarters.reshape(-1, self.points, 2 * half, 2 * half), negative
+
+    @property
+    def centres(self) -> Tensor:
+        return super().centres.view(-1, 2).T.flatten()
+
+    def _folded(self, image: Tensor) -> tuple[Tensor, Tensor]:
         finest, *maps = self.body(standardised(image))
         x = self.context(self._at(32, self.lateral[2](maps[2])))
         negative = self.polarity(x.mean((2, 3)))
@@ -105,7 +135,7 @@ class Network(Heatmaps):
             if i == 0:
                 x = x + self._at(8, self.detail(finest))
             x = x + self.mix[i](x)
-        return F.pixel_shuffle(self.head(x), 2), negative
+        return self.head(x), negative
 
     def _at(self, stride: int, x: Tensor) -> Tensor:
         """A transformer's maps all have one stride, and are resized to the one wanted."""
@@ -123,13 +153,14 @@ def chances(logits: Tensor) -> Tensor:
     return logits.flatten(2).softmax(2).reshape(-1, points, height, width)
 
 
-def peak(p: Tensor) -> Tensor:
+def peak(p: Tensor, centres: Tensor | None = None) -> Tensor:
     """Each heatmap's main mode, as (x, y) in -1..1, by two steps of mean shift."""
     side = int(p.shape[-1])
-    at, reach = cell_centres(side, p), WINDOW * 2 / side
+    at, reach = cell_centres(side, p) if centres is None else centres, WINDOW * 2 / side
     x, y = at[p.sum(2).argmax(2, True)], at[p.sum(3).argmax(2, True)]
     for _ in range(2):
-        near_x, near_y = (torch.exp(-0.5 * ((at - c.detach()) / reach) ** 2) for c in (x, y))
+        away = (((at - c.detach()) / reach).square().clamp(max=60) for c in (x, y))
+        near_x, near_y = (torch.exp(-0.5 * squares) for squares in away)
         rows = torch.stack([near_y, near_y * at], 2) @ p
         sums = rows @ torch.stack([near_x, near_x * at], 3)
         mass = sums[:, :, 0, :1] + 1e-20
@@ -137,10 +168,9 @@ def peak(p: Tensor) -> Tensor:
     return torch.cat([x, y], 2)
 
 
-def scatter(p: Tensor, centre: Tensor) -> Tensor:
-    """Each heatmap's second moments about `centre`, as a 2x2 matrix."""
-    at = cell_centres(int(p.shape[-1]), p)
-    dx, dy = at - centre[..., :1], at - centre[..., 1:]
+def scatter(p: Tensor, centres: Tensor, points: Tensor) -> Tensor:
+    """Each heatmap's second moments about its point, as a 2x2 matrix."""
+    dx, dy = centres - points[..., :1], centres - points[..., 1:]
     powers = torch.stack([torch.ones_like(dy), dy, dy * dy], 2) @ p
     xx, xy, yy = (
         (powers[:, :, 0] * dx * dx).sum(2),

@@ -9,12 +9,13 @@ from typing import Any
 
 from orthoscope.core.batches import in_order
 from orthoscope.core.errors import InvalidArgumentError
+from orthoscope.training.landmarks import pruning
 from orthoscope.training.landmarks.alignment import align, mean_shape
 from orthoscope.training.landmarks.calibration import calibrate
 from orthoscope.training.landmarks.dataset import Case, traced_codes
 from orthoscope.training.landmarks.export import export
 from orthoscope.training.landmarks.fit import Plan, fit
-from orthoscope.training.landmarks.network import Heatmaps
+from orthoscope.training.landmarks.network import Heatmaps, Network
 from orthoscope.training.landmarks.record import UNET, Architecture
 
 SIDE = 448
@@ -101,14 +102,17 @@ def from_scratch(
     )
     last = PAPERS if papers else REFINER
 
+    def share(steps: int) -> int:
+        return math.ceil(steps * int(changes.get("steps", last.steps)) / last.steps)
+
     def trained(plan: Plan, teachers: Sequence[Heatmaps] = ()) -> Heatmaps:
-        steps = math.ceil(plan.steps * changes.get("steps", last.steps) / last.steps)
-        return fit(
-            replace(plan, **changes | {"steps": steps}), films, held_out, folder, teachers, seed
-        )
+        changed = replace(plan, **changes | {"steps": share(plan.steps)})
+        return fit(changed, films, held_out, folder, teachers, seed)
 
     locator = trained(LOCATOR)
     refiner = trained(last, [] if papers else [trained(plan) for plan in TEACHERS])
+    if isinstance(refiner, Network):
+        refiner = pruning.pruned(refiner, films, seed, share(pruning.STEPS))
     repository = folder / "model_repository"
     shutil.rmtree(repository, ignore_errors=True)
     export(locator, refiner, codes, template, repository)

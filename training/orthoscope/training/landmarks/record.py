@@ -24,6 +24,7 @@ class Architecture:
     width: int
     side: int
     stages: tuple[int, ...] = (-4, -3, -2, -1)  # the backbone's maps for strides 4 to 32
+    kept: tuple[int, ...] = ()  # once pruned, the channels of each of the backbone's expansions
 
     def write(self, folder: Path) -> None:
         (folder / ARCHITECTURE).write_text(json.dumps(asdict(self)) + "\n", "utf-8")
@@ -33,8 +34,8 @@ def read_architecture(folder: Path) -> Architecture:
     try:
         fields = json.loads((folder / ARCHITECTURE).read_bytes())
         (folder / TRAINABLE).stat()
-        return Architecture(**fields | {"stages": tuple(fields["stages"])})
-    except (OSError, ValueError, TypeError, KeyError) as error:
+        return Architecture(**{k: tuple(v) if isinstance(v, list) else v for k, v in fields.items()})
+    except (OSError, ValueError, TypeError, AttributeError) as error:
         raise ModelUnavailableError(
             f"{REFINER} lacks its {ARCHITECTURE} or {TRAINABLE}."
         ) from error

@@ -1,4 +1,4 @@
-"""Teaching a trained model a clinic's own habits, and points that it did not know."""
+"""Making a model from a trained one: with a clinic's own habits and points, or pruned."""
 
 import shutil
 from dataclasses import replace
@@ -12,12 +12,14 @@ from orthoscope.core.errors import InvalidArgumentError, NotACephalogramError
 from orthoscope.core.runner import OnnxRunner, model_folder
 from orthoscope.landmarks.card import LOCATOR, MODELS, REFINER, read_card
 from orthoscope.landmarks.detector import Detector
+from orthoscope.training.landmarks import pruning
 from orthoscope.training.landmarks.alignment import align
 from orthoscope.training.landmarks.calibration import calibrate
 from orthoscope.training.landmarks.dataset import CODES, Case, traced_codes
 from orthoscope.training.landmarks.export import export_refiner
 from orthoscope.training.landmarks.fit import Plan, fit
-from orthoscope.training.landmarks.record import TRAINABLE, read_architecture
+from orthoscope.training.landmarks.network import Network
+from orthoscope.training.landmarks.record import TRAINABLE, UNET, read_architecture
 
 BATCH, RATE, STYLE = 4, 1.5e-3, 0.4
 VIEWS_A_FILM, LEAST_STEPS, MOST_STEPS = 16, 120, 3000
@@ -63,11 +65,37 @@ def fine_tune(
     start = torch.load(trained / TRAINABLE, "cpu")
     refiner = fit(plan, films, held_out, folder, seed=seed, start=start)
 
+    repository = _with_locator(base, folder)
+    template = np.concatenate([card.template, places])
+    export_refiner(refiner, codes, template, card.locator_side, repository)
+    calibrate(repository, valid, lessons, no_surer_than=base)
+    return repository
+
+
+def prune(
+    lessons: list[Case], valid: list[Case], base: Path, folder: Path, seed: int, steps: int | None
+) -> Path:
+    """The last step of the recipe, on a model that is already trained."""
+    card, trained = read_card(base), model_folder(base, REFINER)
+    if (shape := read_architecture(trained)).backbone == UNET:
+        raise InvalidArgumentError("A U-Net cannot be pruned.")
+    if lacking := [code for code in card.codes if code not in traced_codes(valid)]:
+        raise InvalidArgumentError(
+            f"To calibrate a pruned model, ten validation films must have {', '.join(lacking)}."
+        )
+    whole = Network(shape, len(card.codes))
+    whole.load_state_dict(torch.load(trained / TRAINABLE, "cpu"))
+    films = list(in_order(lambda case: align(case, card.codes, card.template), lessons))
+    refiner = pruning.pruned(whole, films, seed, steps or pruning.STEPS)
+    repository = _with_locator(base, folder)
+    export_refiner(refiner, card.codes, card.template, card.locator_side, repository)
+    calibrate(repository, valid, lessons)
+    return repository
+
+
+def _with_locator(base: Path, folder: Path) -> Path:
     repository = folder / "model_repository"
     shutil.rmtree(repository, ignore_errors=True)
     (repository / LOCATOR / "1").mkdir(parents=True)
     shutil.copy(model_folder(base, LOCATOR) / "model.onnx", repository / LOCATOR / "1")
-    template = np.concatenate([card.template, places])
-    export_refiner(refiner, codes, template, card.locator_side, repository)
-    calibrate(repository, valid, lessons, no_surer_than=base)
     return repository
