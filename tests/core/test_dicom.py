@@ -1,5 +1,6 @@
 import io
 import subprocess
+import tracemalloc
 import warnings
 
 import imagecodecs
@@ -237,6 +238,22 @@ def test_a_cut_file_is_refused(deep, compressed, share):
     data = with_stream(dataset(deep), uid.JPEGExtended12Bit, stream) if compressed else dicom(deep)
     with pytest.raises(UnreadableImageError):
         read_film(data[: int(len(data) * share)])
+
+
+@pytest.mark.parametrize("syntax", [uid.ExplicitVRLittleEndian, uid.ImplicitVRLittleEndian])
+def test_a_large_file_is_read_in_place(example, syntax):
+    large = dataset(twelve_bit(np.tile(example, (4, 4))))
+    large.file_meta.TransferSyntaxUID = syntax
+    data = saved(large)
+    tracemalloc.start()
+    film = read_film(data)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 0.8 * len(data)  # the eight-bit picture is half
+    corner = film.unscaled()[-len(example) :, -example.shape[1] :]
+    assert np.corrcoef(corner.ravel(), example.ravel())[0, 1] > 0.999
+    with pytest.raises(UnreadableImageError):
+        read_film(data[:-100])
 
 
 def test_a_cut_stream_in_a_whole_file_is_refused(deep):

@@ -64,6 +64,7 @@ def test_exif_orientation_is_as_a_viewer_shows_it(small, kind, orientation):
     expected = np.asarray(ImageOps.exif_transpose(Image.open(io.BytesIO(data))).convert("L"))
     assert expected.shape == small.shape[:: -1 if orientation > 4 else 1]
     assert np.abs(shown(data) - expected).mean() < 1
+    assert np.abs(read_film(data).unscaled().astype(int) - expected).max() <= 1
 
 
 @pytest.mark.parametrize("kind", ["JPEG", "PNG"])

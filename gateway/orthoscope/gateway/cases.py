@@ -77,13 +77,13 @@ class CaseService:
     def AddFilm(self, request: pb.AddFilmRequest) -> pb.Case:
         film = pb.CaseFilm()
 
-        def inspect() -> None:
+        def inspect(data: bytes) -> None:
             corrections.set_scale(film.corrections, request)
             check_options(film.corrections)
             try:
-                film.detection.CopyFrom(self._workflow.detect(request.image))
+                film.detection.CopyFrom(self._workflow.detect(data))
             except UnavailableError:
-                read_film(request.image)  # it is kept for later, if it is an image at all
+                read_film(data)  # it is kept for later, if it is an image at all
 
         def attach(case: pb.Case, image: pb.Image) -> None:
             Range("The number of a case's films", 1, MOST_FILMS).check(len(case.films) + 1)
@@ -97,8 +97,8 @@ class CaseService:
     def AddPhoto(self, request: pb.AddPhotoRequest) -> pb.Case:
         found = pb.AssessedPhoto()
 
-        def inspect() -> None:
-            if assessment := photos.assess(self._workflow.crossbite, request.image):
+        def inspect(data: bytes) -> None:
+            if assessment := photos.assess(self._workflow.crossbite, data):
                 found.assessment.CopyFrom(assessment)
 
         def attach(case: pb.Case, image: pb.Image) -> None:
@@ -231,14 +231,14 @@ class CaseService:
     def _add(
         self,
         request: pb.AddFilmRequest | pb.AddPhotoRequest,
-        inspect: Callable[[], object],
+        inspect: Callable[[bytes], object],
         attach: Callable[[pb.Case, pb.Image], None],
     ) -> pb.Case:
         receipt, data = _receipt(request), request.image
         if earlier := self._repeated(receipt):
             return earlier
         case_id = self._cases.load(request.case_id).id
-        inspect()
+        inspect(data)
         digest = hashlib.sha256(data).hexdigest()
         image = pb.Image(
             id=new_id(), media_type=media_type(data), size_bytes=len(data), sha256=digest

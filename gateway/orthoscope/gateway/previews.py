@@ -24,6 +24,8 @@ def whole(film: Film, side: int = FILM_SIDE) -> tuple[Grey, Floats]:
     """The film in square pixels, and what takes the film's pixels to the picture's."""
     size = np.array([film.width, film.height * (film.header.calibration.pixel_aspect or 1)])
     width, height = np.maximum(1, size * min(1, side / size.max())).round().astype(int).tolist()
+    if (width, height) == (film.width, film.height):
+        return film.unscaled(), np.eye(3)
     x, y = film.width / width, film.height / height
     to_film = affine(x, y, (x - 1) / 2, (y - 1) / 2)
     return film.sample(to_film, width, height), np.linalg.inv(to_film)

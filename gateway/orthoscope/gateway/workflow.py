@@ -1,7 +1,7 @@
 """The analysis of a film, written once against the services' interfaces."""
 
-from dataclasses import dataclass, fields
-from typing import Any
+from dataclasses import dataclass, field, fields
+from typing import Any, cast
 
 from orthoscope.core.catalogue import check_landmarks
 from orthoscope.core.disclaimer import NOT_A_DEVICE
@@ -33,6 +33,17 @@ MOST_OVERHANG = 0.1  # of the image's side: a person may continue a contour a li
 
 
 @dataclass(frozen=True)
+class _Uncopied:
+    """A request that becomes a message only to cross a wire, as one copies its image in and out."""
+
+    image: bytes = field(repr=False)
+    scale_known: bool
+
+    def SerializeToString(self) -> bytes:
+        return DetectRequest(**vars(self)).SerializeToString()
+
+
+@dataclass(frozen=True)
 class Workflow:
     landmarks: interfaces.LandmarkService
     measurement: interfaces.MeasurementService
@@ -41,7 +52,7 @@ class Workflow:
     crossbite: interfaces.CrossbiteService
 
     def __post_init__(self) -> None:
-        for name in (field.name for field in fields(self)):
+        for name in (service.name for service in fields(self)):
             object.__setattr__(self, name, Staged(name, getattr(self, name)))
 
     def analyze(self, image: bytes | None, options: AnalysisOptions) -> Analysis:
@@ -61,7 +72,7 @@ class Workflow:
         return self.measure(found, options)
 
     def detect(self, image: bytes, scale_known: bool = False) -> DetectResponse:
-        return self.landmarks.Detect(DetectRequest(image=image, scale_known=scale_known))
+        return self.landmarks.Detect(cast(DetectRequest, _Uncopied(image, scale_known)))
 
     def measure(
         self, found: DetectResponse, options: AnalysisOptions, refused: bool = False

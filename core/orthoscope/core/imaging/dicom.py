@@ -14,6 +14,7 @@ import numpy as np
 import pydicom
 from numpy.typing import NDArray
 from pydicom import Dataset, uid
+from pydicom.dataelem import DataElement, RawDataElement
 from pydicom.encaps import generate_frames
 from pydicom.filereader import read_dataset
 from pydicom.pixels import (
@@ -25,7 +26,7 @@ from pydicom.pixels import (
 )
 
 from orthoscope.core.errors import OrthoscopeError, UnreadableImageError
-from orthoscope.core.files import check_size
+from orthoscope.core.files import MEGABYTE, check_size
 from orthoscope.core.imaging.dicom_header import read_header
 from orthoscope.core.imaging.film import (
     MAX_BYTES,
@@ -51,6 +52,7 @@ _CODECS = {
     **dict.fromkeys(uid.JPEG2000TransferSyntaxes, "jpeg2k_decode"),
     uid.RLELossless: "dicomrle_decode",
 }
+_PLAIN = (uid.ExplicitVRLittleEndian, uid.ImplicitVRLittleEndian)
 _DISPLAY_ATTRIBUTES = ("RescaleSlope", "RescaleIntercept", "WindowCenter", "WindowWidth")
 _LUMA = np.array([0.299, 0.587, 0.114], np.float32)
 
@@ -104,11 +106,16 @@ def _parse(data: bytes) -> Dataset:
         inflated = zlib.decompressobj(-zlib.MAX_WBITS).decompress(stream.read(), MAX_BYTES + 1)
         check_size(len(inflated), MAX_BYTES)  # pydicom would inflate it without a limit
     stream.seek(0)
-    dataset = pydicom.dcmread(stream, force=True)
+    plain = meta.get("TransferSyntaxUID") in _PLAIN
+    dataset = pydicom.dcmread(stream, MEGABYTE if plain else None, force=True)
     if "PixelData" not in dataset:
         raise UnreadableImageError(
             "The DICOM file holds no image: it is cut short, or is a report or an index."
         )
+    raw = dataset.get_item("PixelData", keep_deferred=True)
+    if isinstance(raw, RawDataElement) and raw.value is None:  # seen in place, and not copied
+        pixels = memoryview(data)[raw.value_tell : raw.value_tell + raw.length]
+        dataset[raw.tag] = DataElement(raw.tag, raw.VR or "OW", pixels, already_converted=True)
     if int(dataset.get("NumberOfFrames") or 1) > 1:
         raise UnreadableImageError(
             "The DICOM file holds several frames. Export the one that you need as an image."

@@ -104,6 +104,13 @@ class Film:
         )
         return resized(cast(Grey, double), width, height)
 
+    def unscaled(self) -> Grey:
+        """Every pixel, as a viewer shows it."""
+        level, size = self._level(1), (self.width, self.height)
+        return cast(
+            Grey, cv2.warpAffine(level.pixels, level.to_film[:2], size, flags=cv2.INTER_NEAREST)
+        )
+
     def _level(self, step: float) -> Level:
         """The coarsest level that still has more detail than a view of that step shows."""
         wanted = max(1.001, step / 1.2)

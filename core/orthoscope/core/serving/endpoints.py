@@ -1,7 +1,7 @@
 """A method that a server offers, and what a request to it must be."""
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -69,7 +69,7 @@ def _check_all_but(image_field: int, data: bytes) -> None:
 
 def checked(request: Message) -> Message:
     """Protobuf lets through an enum number that names nothing, and text that no database holds."""
-    for field, value in request.ListFields():
+    for field, value in _all_but_image(request):
         for item in value if field.is_repeated else [value]:
             if field.message_type:
                 checked(item)
@@ -78,6 +78,18 @@ def checked(request: Message) -> Message:
             elif field.type == field.TYPE_STRING and "\0" in item:
                 raise InvalidArgumentError(f"{field.name} holds a NUL character.")
     return request
+
+
+def _all_but_image(message: Message) -> Sequence[tuple[Any, Any]]:
+    """To list the image as well would copy it."""
+    fields = message.DESCRIPTOR.fields_by_name
+    if "image" not in fields:
+        return message.ListFields()
+    return [
+        (field, getattr(message, name))
+        for name, field in fields.items()
+        if field.type != field.TYPE_BYTES and (not field.has_presence or message.HasField(name))
+    ]
 
 
 class TakingTurns:

@@ -83,10 +83,10 @@ class Joining(CaseService):
     def _add(
         self,
         request: pb.AddFilmRequest | pb.AddPhotoRequest,
-        inspect: Callable[[], object],
+        inspect: Callable[[bytes], object],
         attach: Callable[[pb.Case, pb.Image], None],
     ) -> pb.Case:
-        inspect()
+        inspect(request.image)
         if isinstance(request, pb.AddPhotoRequest):
             attach(alone := pb.Case(), pb.Image())
             self._check_intraoral(alone)
@@ -98,7 +98,7 @@ class Joining(CaseService):
             self.image_id = self._instance.image_id = image.id
             case.study.instances.append(self._instance)
 
-        return super()._add(request, lambda: None, note)
+        return super()._add(request, lambda _: None, note)
 
     def _open(self) -> pb.Case:
         # Age and sex are left to each film's header, as the case's would override them.

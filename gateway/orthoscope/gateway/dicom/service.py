@@ -78,8 +78,8 @@ class DicomService:
         """A refusal is an outcome. Only a failure that may pass is raised."""
         sender, header = sender or current_call.get().caller.name, Dataset()
         try:
-            header = dicom.read_header(request.image)
-            arrival = self._take(request, header, sender)
+            header = dicom.read_header(data := request.image)  # each reading is a copy
+            arrival = self._take(data, request.study_instance_uid, header, sender)
         except (UnreadableImageError, TooLargeError, InvalidArgumentError) as error:
             arrival = _arrival(header, sender, pb.OUTCOME_REFUSED, str(error))
         self._record([arrival])
@@ -113,8 +113,8 @@ class DicomService:
         if missing := [*case.missing, *(p for f in case.films for p in f.analysis.missing)]:
             raise UnavailableError(missing[0].message)
 
-    def _take(self, request: pb.StoreInstanceRequest, header: Dataset, sender: str) -> pb.Arrival:
-        if request.study_instance_uid not in ("", dicom.uid_of(header, "StudyInstanceUID")):
+    def _take(self, data: bytes, study: str, header: Dataset, sender: str) -> pb.Arrival:
+        if study not in ("", dicom.uid_of(header, "StudyInstanceUID")):
             raise InvalidArgumentError("The instance belongs to another study than the one named.")
         instance = joining.Joining(self._cases, self._workflow, header, sender)
         outcome = pb.OUTCOME_PASSED_OVER
@@ -122,7 +122,7 @@ class DicomService:
             if lacking := [keyword for keyword in dicom.UIDS if not dicom.uid_of(header, keyword)]:
                 raise UnreadableImageError(f"Its {lacking[0]} is missing or is no UID.")
             try:
-                case = instance.join(request.image)
+                case = instance.join(data)
                 outcome = pb.OUTCOME_PHOTO if case else pb.OUTCOME_DUPLICATE
                 if case and any(film.image.id == instance.image_id for film in case.films):
                     outcome = pb.OUTCOME_FILM
