@@ -7,21 +7,22 @@ import numpy as np
 import pytest
 import torch
 
-from orthoscope.core.runner import OnnxRunner, default_repository
-from orthoscope.landmarks.card import LOCATOR, MODELS, read_card
+from orthoscope.core.runner import OnnxRunner, default_repository, model_folder
+from orthoscope.landmarks.card import LOCATOR, MODELS, REFINER, read_card
 from orthoscope.training.landmarks import fit as fitting
 from orthoscope.training.landmarks import recipe
 from orthoscope.training.landmarks.alignment import CANVAS_REACH, CANVAS_SIDE, Aligned, align
 from orthoscope.training.landmarks.calibration import calibrate
 from orthoscope.training.landmarks.dataset import divided, read_cases, training_cases
 from orthoscope.training.landmarks.export import export
-from orthoscope.training.landmarks.network import cell_centres, chances, peak
-from orthoscope.training.landmarks.record import UNET, Architecture
+from orthoscope.training.landmarks.network import cell_centres, chances, peak, scatter
+from orthoscope.training.landmarks.record import UNET, Architecture, read_architecture
 from orthoscope.training.landmarks.views import Films
 
 TINY = fitting.Plan(
     "tiny", Architecture("mobilenetv4_conv_small_050", 24, 64), steps=4, batch=4, rate=4e-3
 )
+PRUNABLE = replace(TINY.shape, backbone="mobilenetv3_small_050")
 CODES, TEMPLATE = read_card(default_repository()).codes, read_card(default_repository()).template
 
 
@@ -53,8 +54,11 @@ def test_a_network_learns_and_exports_as_it_is(films, tmp_path):
     export(network, network, list(CODES), TEMPLATE, tmp_path)
     image = (Films(films, 64, False, "cpu").draw(3).image * 255).byte()
     answer = OnnxRunner(tmp_path, MODELS, 1).run(LOCATOR, {"image": image.numpy()})
-    expected = peak(chances(network(image / 255)[0])).numpy()
-    assert np.median(np.abs(answer["points"] - expected)) < 1e-3
+    heatmaps = chances(network(image / 255)[0])
+    points = peak(heatmaps**2)
+    assert np.median(np.abs(answer["points"] - points.numpy())) < 1e-3
+    spread = scatter(heatmaps, cell_centres(16, heatmaps), points).numpy()
+    assert np.median(np.abs(answer["scatter"] / spread - 1)) < 0.02
 
 
 def test_the_papers_network_learns_with_both_of_its_ideas(films, tmp_path):
@@ -100,12 +104,13 @@ def test_the_command_trains_and_does_not_pass_off_a_useless_model(cli, data, tmp
     monkeypatch.setattr(recipe, "fit", partial(fitting.fit, pretrained=False))
     monkeypatch.setattr(recipe, "LOCATOR", replace(TINY, name="locator", wide=True))
     monkeypatch.setattr(recipe, "TEACHERS", [TINY])
-    monkeypatch.setattr(recipe, "REFINER", replace(TINY, name="refiner"))
+    monkeypatch.setattr(recipe, "REFINER", replace(TINY, name="refiner", shape=PRUNABLE))
     status, _, errors = cli(
         "train", "landmarks", tmp_path, "--from-scratch", "--out", tmp_path / "run"
     )
     assert (status, "recognises 0 of 10" in errors) == (2, True)
     assert np.abs(read_card(tmp_path / "run/model_repository").template - TEMPLATE).max() < 0.1
+    assert read_architecture(model_folder(tmp_path / "run/model_repository", REFINER)).kept
 
 
 def test_the_shipped_card_is_what_calibration_gives(data, tmp_path):

@@ -4,9 +4,10 @@ import shutil
 import numpy as np
 import pytest
 
-from orthoscope.core.runner import default_repository
-from orthoscope.landmarks.card import read_card
+from orthoscope.core.runner import default_repository, model_folder
+from orthoscope.landmarks.card import REFINER, read_card
 from orthoscope.training.landmarks.dataset import CODES, read_cases
+from orthoscope.training.landmarks.record import read_architecture
 from orthoscope.training.landmarks.validation import errors_mm, mean_error
 
 GO, SHIFT_MM = CODES.index("Go"), 4
@@ -80,3 +81,17 @@ def test_a_point_that_a_clinic_traces_is_detected_from_then_on(cli, clinic, tmp_
     basion = next(p for p in json.loads(out)["landmarks"] if p["code"] == "Ba")
     assert (status, basion["origin"]) == (0, "ORIGIN_DETECTED")
     assert basion["needs_review"]  # two steps teach nothing, and the model says so
+
+
+def test_pruning_makes_a_smaller_model_that_places_points_much_as_before(cli, clinic, tmp_path):
+    rows = (clinic / "cases.jsonl").read_text().splitlines()
+    (tmp_path / "cases.jsonl").write_text("\n".join(rows[:50]))
+    command = "train", "landmarks", tmp_path, "--prune", "--out", tmp_path / "run"
+    assert cli(*command, "--from-scratch")[0] == 2
+    assert cli(*command, "--steps", 12)[0] == 0
+    repositories = default_repository(), tmp_path / "run/model_repository"
+    whole, pruned = (read_architecture(model_folder(r, REFINER)).kept for r in repositories)
+    assert sum(pruned) < 0.7 * sum(whole)
+    unseen = [case for case in read_cases(clinic) if case.split == "test"][:10]
+    before, after = (mean_error(errors_mm(r, unseen), OTHERS) for r in repositories)
+    assert after < before + 0.12

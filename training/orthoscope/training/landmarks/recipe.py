@@ -106,7 +106,7 @@ def from_scratch(
         return math.ceil(steps * int(changes.get("steps", last.steps)) / last.steps)
 
     def trained(plan: Plan, teachers: Sequence[Heatmaps] = ()) -> Heatmaps:
-        changed = replace(plan, **changes | {"steps": share(plan.steps)})
+        changed = replace(replace(plan, **changes), steps=share(plan.steps))
         return fit(changed, films, held_out, folder, teachers, seed)
 
     locator = trained(LOCATOR)

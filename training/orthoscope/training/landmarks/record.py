@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
+from typing import Any
 
 from orthoscope.core.disclaimer import NOT_A_DEVICE
 from orthoscope.core.errors import ModelUnavailableError
@@ -34,7 +35,8 @@ def read_architecture(folder: Path) -> Architecture:
     try:
         fields = json.loads((folder / ARCHITECTURE).read_bytes())
         (folder / TRAINABLE).stat()
-        return Architecture(**{k: tuple(v) if isinstance(v, list) else v for k, v in fields.items()})
+        lists: dict[str, Any] = {k: tuple(v) for k, v in fields.items() if isinstance(v, list)}
+        return Architecture(**fields | lists)
     except (OSError, ValueError, TypeError, AttributeError) as error:
         raise ModelUnavailableError(
             f"{REFINER} lacks its {ARCHITECTURE} or {TRAINABLE}."
