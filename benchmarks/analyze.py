@@ -49,6 +49,15 @@ def as_dicom(film: Image.Image) -> bytes:
     return file.getvalue()
 
 
+def without_ruler(path: Path) -> bytes:
+    film, ruler, file = Image.open(path), analyze(path).calibration.ruler, io.BytesIO()
+    x, y = round(ruler.x1_px), round(ruler.y1_px + ruler.y2_px) // 2
+    film.paste("gray", (x - 150, y - 200, x + 150, y + 200))
+    film.save(file, "JPEG", quality="keep")
+    assert not analyze(file.getvalue()).calibration.HasField("ruler")
+    return file.getvalue()
+
+
 def main(films: list[Path], scratch: Path) -> None:
     usual = Image.open(films[0])
     large = usual.resize((round(usual.width * 10**0.5), round(usual.height * 10**0.5)))
@@ -56,6 +65,8 @@ def main(films: list[Path], scratch: Path) -> None:
     files["usual.dcm"].write_bytes(as_dicom(usual))
     files["large.dcm"].write_bytes(as_dicom(large))
     large.save(files["large.jpg"], quality=90)
+
+    bare = [without_ruler(film) for film in films]
 
     def python(path: Path, scale: float = 0.1) -> Callable[[], object]:
         return partial(analyze, path, mm_per_px=scale)
@@ -66,6 +77,7 @@ def main(films: list[Path], scratch: Path) -> None:
             "Bare attention U-Net": [yardstick("unet", scratch)],
             "JPEG": [python(film) for film in films] * 2,
             "JPEG, with the scale from its ruler": [partial(analyze, film) for film in films],
+            "JPEG, searched in vain for a ruler": [partial(analyze, film) for film in bare],
             "12-bit DICOM": [python(files["usual.dcm"])] * 4,
             "JPEG, 10x the pixels": [python(files["large.jpg"], 0.1 / 10**0.5)],
             "DICOM, 10x the pixels": [python(files["large.dcm"], 0.1 / 10**0.5)],
