@@ -1,5 +1,6 @@
 """Running a network: arrays in, arrays out."""
 
+import functools
 import importlib
 import os
 import threading
@@ -22,6 +23,7 @@ class Runner(Protocol):
     def run(self, model: str, inputs: Arrays) -> Arrays: ...
 
 
+@functools.cache
 def default_repository() -> Path:
     """The shipped models: inside the package when installed, at the root of a checkout."""
     here = Path(__file__).parent

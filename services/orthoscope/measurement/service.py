@@ -2,6 +2,8 @@
 
 import functools
 import math
+from bisect import bisect
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -60,13 +62,13 @@ class Measurements:
                 _compute(measure, values, row) for measure, row in zip(measures, table, strict=True)
             ]
             slopes = (table[:, 1:-2] - table[:, :1]) / STEP
-            margins = Z95 * np.sqrt(np.square(slopes).sum(1))
+            margins = (Z95 * np.sqrt(np.square(slopes).sum(1))).tolist()
             needs_scale, needs_side = ~np.isclose(table[:, -2:], table[:, :1], atol=1e-6).T
-        flagged = [(i, point.code) for i, point in enumerate(landmarks) if point.needs_review]
-        moves = np.abs(slopes).reshape(len(measures), -1, 2).sum(2) > 1e-5
+        flagged = [i for i, point in enumerate(landmarks) if point.needs_review]
+        doubts = [landmarks[i].code for i in flagged]
+        moves = (abs(slopes.reshape(len(measures), -1, 2)[:, flagged]).sum(2) > 1e-5).tolist()
 
-        for i, measure in enumerate(measures):
-            value = float(table[i, 0])
+        for i, (measure, value) in enumerate(zip(measures, table[:, 0].tolist(), strict=True)):
             if measure.code in given:
                 result = response.measurements.add(
                     code=measure.code, name=measure.name, unit=measure.unit
@@ -87,9 +89,9 @@ class Measurements:
                     code=measure.code,
                     name=measure.name,
                     unit=measure.unit,
-                    doubtful_landmarks=[code for k, code in flagged if moves[i, k]],
+                    doubtful_landmarks=list(compress(doubts, moves[i])),
                 )
-                _assess(result, measure, value, float(margins[i]), norms[measure.code])
+                _assess(result, measure, value, margins[i], norms[measure.code])
                 if measure.code == request.draw:
                     _draw(response, strokes(measure.term, values), tracing)
         cited = {m.norm.norm_set for m in response.measurements}
@@ -204,9 +206,10 @@ def _assess(
     digits = 4 if measure.unit == "1" else 2
     result.value = round(value, digits) + 0.0  # never -0.0
     result.note = choice.note
+    least, most = value - margin, value + margin
     if margin > 1e-6:
-        result.interval95.low = round(value - margin, digits)
-        result.interval95.high = round(value + margin, digits)
+        interval = result.interval95
+        interval.low, interval.high = round(least, digits), round(most, digits)
     if measure.cutoffs:
         low, high = measure.cutoffs
     elif norm := choice.norm:
@@ -216,10 +219,11 @@ def _assess(
     else:
         return
 
-    def side(x: float) -> int:
-        return 0 if x < low - 1e-9 else 2 if x > high + 1e-9 else 1
-
-    sides = {side(x * k) for x in (value - margin, value + margin) for k in (1, *choice.stretch)}
-    result.category = measure.zero if measure.zero and value == 0 else measure.readings[side(value)]
-    result.borderline = len(sides) > 1
-    result.reading = f"{result.category} (borderline)" if result.borderline else result.category
+    edges = low - 1e-9, high + 1e-9
+    ends = [x * k for x in (least, most) for k in (1, *choice.stretch)]
+    borderline = bisect(edges, min(ends)) != bisect(edges, max(ends))
+    category = (
+        measure.zero if measure.zero and value == 0 else measure.readings[bisect(edges, value)]
+    )
+    result.category, result.borderline = category, borderline
+    result.reading = f"{category} (borderline)" if borderline else category
