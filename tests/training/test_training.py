@@ -14,9 +14,9 @@ from orthoscope.training.landmarks import recipe
 from orthoscope.training.landmarks.alignment import CANVAS_REACH, CANVAS_SIDE, Aligned, align
 from orthoscope.training.landmarks.calibration import calibrate
 from orthoscope.training.landmarks.dataset import divided, read_cases, training_cases
-from orthoscope.training.landmarks.export import export
-from orthoscope.training.landmarks.network import cell_centres, chances, peak, scatter
-from orthoscope.training.landmarks.record import UNET, Architecture, read_architecture
+from orthoscope.training.landmarks.export import export, export_refiner
+from orthoscope.training.landmarks.network import Network, cell_centres, chances, peak, scatter
+from orthoscope.training.landmarks.record import TRAINABLE, UNET, Architecture, read_architecture
 from orthoscope.training.landmarks.views import Films
 
 TINY = fitting.Plan(
@@ -59,6 +59,21 @@ def test_a_network_learns_and_exports_as_it_is(films, tmp_path):
     assert np.median(np.abs(answer["points"] - points.numpy())) < 1e-3
     spread = scatter(heatmaps, cell_centres(16, heatmaps), points).numpy()
     assert np.median(np.abs(answer["scatter"] / spread - 1)) < 0.02
+
+
+@pytest.mark.parametrize(("furthest", "reach"), [(0.8, 416 / 448), (0.9, 1)])
+def test_a_refiner_skips_its_rim_unless_a_point_lies_near_it(films, tmp_path, furthest, reach):
+    shipped = model_folder(default_repository(), REFINER)
+    network = Network(read_architecture(shipped), len(CODES)).eval().requires_grad_(False)
+    network.load_state_dict(torch.load(shipped / TRAINABLE))
+    shutil.copytree(default_repository() / LOCATOR, tmp_path / LOCATOR)
+    card = export_refiner(network, list(CODES), TEMPLATE * furthest / 0.8, 192, tmp_path)
+    assert card.reach == pytest.approx(reach, abs=1e-4)
+
+    image = (Films(films, 448, False, "cpu").view(torch.arange(4), False).image * 255).byte()
+    answer = OnnxRunner(tmp_path, MODELS, 1).run(REFINER, {"image": image.numpy()})
+    points = peak(chances(network(image / 255)[0]) ** 2).numpy()
+    assert np.abs(answer["points"] - points).mean() * 224 < 0.4  # pixels
 
 
 def test_the_papers_network_learns_with_both_of_its_ideas(films, tmp_path):

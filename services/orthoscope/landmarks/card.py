@@ -30,6 +30,7 @@ class Card:
     gains: Floats  # a 2x2 matrix for each point, from calibration
     floors: Floats  # a covariance for each point's radius: what clinicians themselves leave open
     review_radius: float  # a point is flagged if its 95% radius, without the floor, is larger
+    reach: float = 1  # how far from its square's centre the refiner sees
 
     def covariances(self, scatter: Floats) -> Floats:
         """Errors grow about as the square of a heatmap's spread, up to the heatmap's reach."""

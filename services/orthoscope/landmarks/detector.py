@@ -25,7 +25,7 @@ MOST_LOCATOR_DOUBT = 0.3
 MOST_REFINER_DOUBT = 0.07
 SMALL_SKULL = 0.42  # a crop that is less of the locator's square than this is located again
 LOCATOR_REACH = 1.5  # the square of that second look, against the crop
-CROP_EDGE = 0.94  # a point further out than this calls for a wider crop
+CROP_MARGIN = 0.05  # a point nearer than this to the edge of what was seen calls for a wider crop
 LEAST_CROP_PX = 160  # a face of fewer pixels has over a millimetre to each
 
 
@@ -63,7 +63,7 @@ class Detector:
         fine = self._look(REFINER, film, pose, rough.negative)
         if fine.negative != rough.negative:
             fine = self._look(REFINER, film, pose, fine.negative)
-        if np.abs(fine.points).max() > CROP_EDGE:
+        if np.abs(fine.points).max() > self._card.reach - CROP_MARGIN:
             fine = self._look(REFINER, film, self._crop(fine) @ affine(1.12, 1.12), fine.negative)
         if not fine.doubt < MOST_REFINER_DOUBT:
             raise _refusal()

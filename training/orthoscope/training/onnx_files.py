@@ -1,9 +1,18 @@
-"""Making an exported network smaller on disk."""
+"""Making an exported network smaller on disk, and quicker."""
 
 import numpy as np
 from onnx import ModelProto, TensorProto, helper, numpy_helper
 
 LARGE = 20_000  # numbers in a weight
+
+
+def pool_means(model: ModelProto) -> None:
+    """ONNX Runtime pools a map in its own layout, but must convert the map to take its mean."""
+    for node in model.graph.node:
+        given = {a.name: helper.get_attribute_value(a) for a in node.attribute}
+        if node.op_type == "ReduceMean" and given == {"axes": [2, 3], "keepdims": 1}:
+            node.op_type = "GlobalAveragePool"
+            del node.attribute[:]
 
 
 def halve_weights(model: ModelProto) -> None:

@@ -1,8 +1,10 @@
 """A trained network as an entry of a Triton model repository, which ONNX Runtime reads too."""
 
+import copy
 import hashlib
 import tempfile
 import warnings
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -16,13 +18,15 @@ from orthoscope.core.runner import onnx_runtime
 from orthoscope.landmarks.card import LOCATOR, MODELS, REFINER, Card
 from orthoscope.training.landmarks.network import Heatmaps, chances, peak, scatter
 from orthoscope.training.landmarks.record import TRAINABLE
-from orthoscope.training.onnx_files import halve_weights
+from orthoscope.training.onnx_files import halve_weights, pool_means
 
 OUTPUTS = ("points", "scatter", "negative")
 # A refiner's heatmap fades beyond this distance from the template's point (about 24 mm), so that
 # a look-alike across the film can neither win nor swell the scatter.
 FREE_REACH, FADE = 0.32, 0.05
 LEAST_CHANCE = 1e-11  # so that no product is subnormal, which some processors are slow at
+# Training shifts its views, and needs a rim around the points that an aligned crop does not.
+RIM_PX, LEAST_ROOM = 16, 0.12
 
 CONFIG = """name: "{name}"
 backend: "onnxruntime"
@@ -39,25 +43,36 @@ parameters {{ key: "orthoscope_version" value {{ string_value: "{version}" }} }}
 """
 
 
+def _rim_px(side: int, template: Floats | None) -> int:
+    """What a refiner may leave unseen on each side, if that leaves room around every point."""
+    fits = template is not None and abs(template).max() + LEAST_ROOM < 1 - 2 * RIM_PX / side
+    return RIM_PX * bool(fits)
+
+
 class _Decoded(nn.Module):
     """Bytes in and points out, so that no heatmap crosses a wire."""
 
     def __init__(self, network: Heatmaps, template: Floats | None) -> None:
         super().__init__()
-        self.network, self.centres = network, network.centres
+        side = network.shape.side
+        rim = _rim_px(side, template)
+        self.seen, self.network = slice(rim, side - rim), copy.copy(network)
+        self.network.shape = replace(network.shape, side=side - 2 * rim)
+        self.centres, self.reach = self.network.centres, 1 - 2 * rim / side
         self.fades = []
         if template is not None:
-            distance = (self.centres - torch.tensor(template).float()[..., None]).abs()
+            distance = (self.reach * self.centres - torch.tensor(template).float()[..., None]).abs()
             fade = -0.5 * ((distance - FREE_REACH).clamp(0, 6 * FADE) / FADE) ** 2
             self.fades = [fade[:, 0, None, :], fade[:, 1, :, None]]
 
     def forward(self, image: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-        logits, negative = self.network.in_any_order(image.float() / 255)
+        logits, negative = self.network.in_any_order(image[:, :, self.seen, self.seen].float())
         for fade in self.fades:
             logits = logits + fade
         p = chances(logits).clamp(min=LEAST_CHANCE)
         points = peak(p * p, self.centres)  # squared, a heatmap's tails pull less at its peak
-        return points, scatter(p, self.centres, points), negative.sigmoid()
+        spread = scatter(p, self.centres, points)
+        return self.reach * points, self.reach**2 * spread, negative.sigmoid()
 
 
 def _to_onnx(network: Heatmaps, template: Floats | None) -> bytes:
@@ -85,6 +100,7 @@ def _to_onnx(network: Heatmaps, template: Floats | None) -> bytes:
     standard = [opset for opset in model.opset_import if not opset.domain]
     del model.opset_import[:]
     model.opset_import.extend(standard)
+    pool_means(model)
     halve_weights(model)
     # The tracer cannot tell that only the batch axis varies.
     points = network.points
@@ -131,6 +147,7 @@ def export_refiner(
         gains=np.tile(np.eye(2) * (refiner.shape.side / 8) ** 2, (len(codes), 1, 1)),
         floors=np.zeros((len(codes), 2, 2)),
         review_radius=1,
+        reach=round(1 - 2 * _rim_px(refiner.shape.side, template) / refiner.shape.side, 5),
     )
     card.write(folder)
     return card

@@ -15,7 +15,7 @@ WINDOW = 3.0  # cells: how far around its peak a heatmap is averaged
 
 
 class Heatmaps(nn.Module):
-    """Grey images in 0..1 to heatmap logits, and the logit that bone is dark (a negative)."""
+    """Grey images of any range to heatmap logits, and the logit that bone is dark (a negative)."""
 
     body: nn.Module
     head: nn.Conv2d
@@ -34,8 +34,7 @@ class Heatmaps(nn.Module):
 
 
 def standardised(image: Tensor) -> Tensor:
-    centred = image - image.mean((2, 3), keepdim=True)
-    return centred / (centred.square().mean((2, 3), True).sqrt() + 1e-3)
+    return F.instance_norm(image, eps=1e-6)
 
 
 def _conv(inputs: int, outputs: int, kernel: int = 1, groups: int = 1) -> nn.Sequential:
