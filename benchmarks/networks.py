@@ -7,7 +7,7 @@ import logging
 import sys
 import tempfile
 from collections.abc import Callable
-from functools import partial
+from functools import cache, partial
 from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
@@ -41,8 +41,16 @@ def in_onnx_runtime(path: Path) -> Network:
 
 def in_openvino(path: Path) -> Network:
     sys.modules["openvino_telemetry"] = None  # type: ignore[assignment]
-    model = import_module("openvino").compile_model(path, "CPU")
-    return lambda images: model([images])["points"]
+    core = import_module("openvino").Core()
+
+    @cache
+    def compiled(shape: tuple[int, ...]) -> Any:
+        """A fixed shape is quicker. It computes in bfloat16 on a processor that can."""
+        model = core.read_model(path)
+        model.reshape(list(shape))
+        return core.compile_model(model, "CPU")
+
+    return lambda images: compiled(images.shape)([images])["points"]
 
 
 def quantised(path: Path, images: Any, scratch: Path) -> Path:
