@@ -42,7 +42,7 @@ def test_radii_and_intervals_hold(figures):
     for group in figures["uncertainty"]:
         assert 92 <= group["within_radius"] <= 98
         assert 92 <= group["within_interval"] <= 98
-        assert group["gross_errors_flagged"] > max(35, 2.5 * group["flagged"])
+        assert group["gross_errors_flagged"] > 3 * group["flagged"]
 
 
 def test_every_photo_is_refused(data, cli_json):

@@ -15,7 +15,7 @@ from orthoscope.landmarks.detector import Detector
 from orthoscope.training.landmarks.dataset import CODES, LEAST_TRACED, Case
 
 COVERAGE = 0.95
-FLAGGED = 0.09  # of validation points are flagged, so that a clinician checks under a tenth
+FLAGGED = 0.06  # of validation points are flagged: about the least that catches half the slips
 FOLDS = 5
 PRIOR_FILMS = 6  # each landmark's shape leans towards the common one as if by this many films
 DEGREES = 6  # errors are fitted as Student's t, so that one slip does not widen every ellipse
