@@ -43,10 +43,10 @@ parameters {{ key: "orthoscope_version" value {{ string_value: "{version}" }} }}
 """
 
 
-def _rim_px(side: int, template: Floats | None) -> int:
-    """What a refiner may leave unseen on each side, if that leaves room around every point."""
-    fits = template is not None and abs(template).max() + LEAST_ROOM < 1 - 2 * RIM_PX / side
-    return RIM_PX * bool(fits)
+def _reach(side: int, template: Floats | None) -> float:
+    """How far a network sees. A refiner skips its rim, if that leaves room around every point."""
+    inner = 1 - 2 * RIM_PX / side
+    return inner if template is not None and abs(template).max() + LEAST_ROOM < inner else 1
 
 
 class _Decoded(nn.Module):
@@ -55,10 +55,11 @@ class _Decoded(nn.Module):
     def __init__(self, network: Heatmaps, template: Floats | None) -> None:
         super().__init__()
         side = network.shape.side
-        rim = _rim_px(side, template)
+        self.reach = _reach(side, template)
+        rim = RIM_PX if self.reach < 1 else 0
         self.seen, self.network = slice(rim, side - rim), copy.copy(network)
         self.network.shape = replace(network.shape, side=side - 2 * rim)
-        self.centres, self.reach = self.network.centres, 1 - 2 * rim / side
+        self.centres = self.network.centres
         self.fades = []
         if template is not None:
             distance = (self.reach * self.centres - torch.tensor(template).float()[..., None]).abs()
@@ -147,7 +148,7 @@ def export_refiner(
         gains=np.tile(np.eye(2) * (refiner.shape.side / 8) ** 2, (len(codes), 1, 1)),
         floors=np.zeros((len(codes), 2, 2)),
         review_radius=1,
-        reach=round(1 - 2 * _rim_px(refiner.shape.side, template) / refiner.shape.side, 5),
+        reach=round(_reach(refiner.shape.side, template), 5),
     )
     card.write(folder)
     return card
