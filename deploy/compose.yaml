@@ -1,4 +1,4 @@
-# One server: every service in one process, with Prometheus and Grafana. See docs/one-server.md.
+# One server: every service in one process, with Prometheus and Grafana. See docs/operators/one-server.md.
 name: orthoscope
 
 x-common: &common

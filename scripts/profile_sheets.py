@@ -1,4 +1,4 @@
-"""Draw contact sheets of traced profiles, and print the other figures of docs/profile.md.
+"""Draw contact sheets of traced profiles, and print the figures of docs/contributors/profile.md.
 
 Usage: profile_sheets.py FOLDER OUT [SPLIT], where FOLDER holds cases.jsonl. It takes each device's
 first eight films whose split starts with SPLIT, which is "test" unless given.

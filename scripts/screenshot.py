@@ -21,4 +21,4 @@ if __name__ == "__main__":
         tab = Tab(context, server, key, f"cases/{case.id}")
         tab.page.mouse.click(*tab.at("A"))
         tab.drawn()
-        tab.page.screenshot(path=ROOT / "docs/workbench.jpg", quality=85)
+        tab.page.screenshot(path=ROOT / "docs/pictures/workbench.jpg", quality=85)

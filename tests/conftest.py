@@ -30,7 +30,7 @@ def pytest_collection_modifyitems(items):
 def data():
     folder = Path(os.environ.get("ORTHOSCOPE_TEST_DATA", "unset"))
     if not (folder / "cephalograms").is_dir():
-        lacking("real films: set ORTHOSCOPE_TEST_DATA (see docs/development.md)")
+        lacking("real films: set ORTHOSCOPE_TEST_DATA (see docs/contributors/development.md)")
     return folder
 
 

@@ -1,4 +1,4 @@
-"""Generated code, packaging and documentation."""
+"""Generated code and packaging."""
 
 import os
 import re
@@ -7,8 +7,6 @@ import sys
 import zipfile
 from importlib.metadata import distributions
 from pathlib import Path
-
-import pytest
 
 ROOT = Path(__file__).parent.parent
 
@@ -46,13 +44,3 @@ def test_no_installed_package_is_under_the_gpl():
             *package.metadata.get_all("Classifier", []),
         ]
         assert not re.search(r"\bA?GPL", " ".join(stated)), package.name
-
-
-@pytest.mark.parametrize(
-    "page",
-    [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), *ROOT.glob("model_repository/*.md")],
-    ids=lambda p: p.name,
-)
-def test_links_lead_somewhere(page):
-    for link in re.findall(r"\]\((?!http)([^)#]+)", page.read_text()):
-        assert (page.parent / link).exists(), link

@@ -1,4 +1,4 @@
-# The CPU profile. Add `-f values-gpu.yaml` for GPUs. docs/kubernetes.md explains the choices.
+# The CPU profile. Add `-f values-gpu.yaml` for GPUs. docs/operators/kubernetes.md explains the choices.
 # No secret goes here: each `secret` is the name of a Secret in the release's namespace.
 
 image:  # built from deploy/Dockerfile
@@ -42,7 +42,7 @@ definitions:
   configMap: ""  # a clinic's own norms, measurements and analyses
   files: []  # its keys, in the order in which they apply
 
-# Any other setting of docs/serving.md, without ORTHOSCOPE_, for the gateway and every service.
+# Any other setting of docs/operators/serving.md, without ORTHOSCOPE_, for the gateway and every service.
 settings: {}
 
 ingress:
@@ -66,7 +66,7 @@ dicom:
 
 # Each workload also takes nodeSelector, tolerations, affinity, priorityClassName, podAnnotations
 # and extraEnv. It has an autoscaler if maxReplicas is above replicas, which goes by CPU use unless
-# `metrics` gives others. Requests are from docs/capacity.md.
+# `metrics` gives others. Requests are from docs/operators/capacity.md.
 gateway:
   replicas: 2
   maxReplicas: 12

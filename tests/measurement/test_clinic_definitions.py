@@ -7,7 +7,7 @@ from films import USUAL, measured
 from orthoscope.core.errors import InvalidDefinitionsError
 from orthoscope.embedded import analyze
 
-DOCS = Path(__file__).parents[2] / "docs"
+DOCS = Path(__file__).parents[2] / "docs/integrators"
 
 
 @pytest.fixture

@@ -115,7 +115,7 @@ def test_the_typescript_client(server, typescript):
 def examples():
     for page in ("api.md", "sdks.md", "analyze.md"):
         blocks = re.findall(
-            r"```(bash|python|ts)\n(.*?)```", (ROOT / "docs" / page).read_text(), re.S
+            r"```(bash|python|ts)\n(.*?)```", (ROOT / "docs/integrators" / page).read_text(), re.S
         )
         for number, (language, code) in enumerate(blocks):
             yield pytest.param(language, code, id=f"{page}-{number}-{language}")

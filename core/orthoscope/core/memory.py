@@ -2,7 +2,7 @@
 
 A request takes room in one order: for its upload as it arrives, and then for the work on it. It
 never waits for an earlier pool while it holds a later one, and the last has an overdraft, so
-requests cannot deadlock. docs/capacity.md has the sizes.
+requests cannot deadlock. docs/operators/capacity.md has the sizes.
 """
 
 import contextlib

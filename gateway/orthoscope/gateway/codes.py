@@ -1,4 +1,4 @@
-"""Our private code system, and the ids of what we send. docs/dicom.md defines both."""
+"""Our private code system, and the ids of what we send. docs/integrators/dicom.md defines both."""
 
 import uuid
 from importlib.metadata import version

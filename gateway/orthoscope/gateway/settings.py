@@ -1,4 +1,4 @@
-"""The gateway's own settings. docs/serving.md and access.md explain each."""
+"""The gateway's own settings. docs/operators/serving.md and access.md explain each."""
 
 import re
 from typing import Annotated, Self

@@ -1,4 +1,4 @@
-"""Where the store is. docs/storage.md explains each setting."""
+"""Where the store is. docs/operators/storage.md explains each setting."""
 
 from pathlib import Path
 from typing import Self

@@ -1,6 +1,7 @@
 """The space that each arch needs, and can find without extraction.
 
-docs/extraction.md gives each rule's source. Neither arch's sum ever falls as crowding grows.
+docs/clinicians/extraction.md gives each rule's source.
+Neither arch's sum ever falls as crowding grows.
 """
 
 from dataclasses import dataclass

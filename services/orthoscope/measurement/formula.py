@@ -1,4 +1,4 @@
-"""The language that measurements are written in (docs/definitions.md).
+"""The language that measurements are written in (docs/integrators/definitions.md).
 
 A formula is parsed, checked for the kinds of its arguments and turned into closures. Nothing in
 it is ever executed as Python. It is evaluated on arrays, so that one pass gives a value for the

@@ -1,4 +1,4 @@
-"""Comparing a film's scales with each other and with its skull. docs/scale.md has the rules."""
+"""Comparing a film's scales with each other and with its skull (docs/clinicians/scale.md)."""
 
 import numpy as np
 

@@ -12,7 +12,7 @@ from orthoscope.measurement.tracing import Tracing
 from orthoscope.v1.common_pb2 import Notice
 from orthoscope.v1.tracing_pb2 import ORIGIN_DETECTED, Landmark
 
-# docs/trust.md says how each limit was set. Lengths are in a usual skull's mm.
+# docs/clinicians/trust.md says how each limit was set. Lengths are in a usual skull's mm.
 MIN_FLAGGED = 5  # a few doubtful points spoil only the measurements that use them
 MAX_FLAGGED_SHARE = 0.5
 MAX_MEAN_ERROR_MM = 3.6

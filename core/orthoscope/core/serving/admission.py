@@ -1,4 +1,4 @@
-"""How much of a server each key and each tenant may take. docs/api.md states the limits."""
+"""How much of a server each key and each tenant may take (docs/integrators/api.md)."""
 
 import time
 from collections import Counter

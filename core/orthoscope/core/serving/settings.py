@@ -1,4 +1,4 @@
-"""Settings, from ORTHOSCOPE_* environment variables. docs/serving.md explains each."""
+"""Settings, from ORTHOSCOPE_* environment variables. docs/operators/serving.md explains each."""
 
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self, TypeVar

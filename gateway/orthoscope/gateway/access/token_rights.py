@@ -1,4 +1,4 @@
-"""What a provider's token allows. docs/access.md has each provider's claims.
+"""What a provider's token allows. docs/operators/access.md has each provider's claims.
 
 Roles say what the user may do. Scopes say what the application asked for, and most providers give
 an application the same scopes whoever signs in. So scopes narrow roles, and never add to them.

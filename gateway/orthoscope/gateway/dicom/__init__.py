@@ -1,1 +1,1 @@
-"""DICOM: instances in, and results out. docs/dicom.md is the conformance statement."""
+"""DICOM: instances in, and results out. docs/integrators/dicom.md is the conformance statement."""

@@ -1,4 +1,4 @@
-"""Room on the data folder's disk. docs/storage.md says what happens as it fills."""
+"""Room on the data folder's disk. docs/operators/storage.md says what happens as it fills."""
 
 import os
 import shutil

@@ -1,4 +1,4 @@
-"""A clinic's labelled table. docs/diagnosis.md gives the columns."""
+"""A clinic's labelled table. docs/operators/train-decisions.md gives the columns."""
 
 from dataclasses import dataclass
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""A clinic's table of decisions. docs/extraction.md gives the columns."""
+"""A clinic's table of decisions. docs/operators/train-decisions.md gives the columns."""
 
 import re
 from dataclasses import dataclass

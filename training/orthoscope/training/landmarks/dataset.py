@@ -1,4 +1,4 @@
-"""A folder of traced films, listed in `cases.jsonl` (docs/training.md gives the format)."""
+"""A folder of traced films, listed in `cases.jsonl` (docs/operators/training.md)."""
 
 import contextlib
 import json
