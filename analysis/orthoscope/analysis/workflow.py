@@ -157,6 +157,7 @@ class Workflow:
             disclaimer=DISCLAIMER,
             missing=missing,
             profile=found.profile,
+            outlines=found.outlines,
         )
         if analysis.measurements:
             self._interpret(analysis, options, earlier)

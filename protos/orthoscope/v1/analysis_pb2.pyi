@@ -13,7 +13,7 @@ from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class AnalysisOptions(_message.Message):
-    __slots__ = ("mm_per_px", "magnification", "patient", "norm_set", "landmarks", "values", "findings", "diagnosis", "use_scale", "checked")
+    __slots__ = ("mm_per_px", "magnification", "patient", "norm_set", "landmarks", "values", "findings", "diagnosis", "use_scale", "checked", "outlines", "removed_outlines")
     MM_PER_PX_FIELD_NUMBER: _ClassVar[int]
     MAGNIFICATION_FIELD_NUMBER: _ClassVar[int]
     PATIENT_FIELD_NUMBER: _ClassVar[int]
@@ -24,6 +24,8 @@ class AnalysisOptions(_message.Message):
     DIAGNOSIS_FIELD_NUMBER: _ClassVar[int]
     USE_SCALE_FIELD_NUMBER: _ClassVar[int]
     CHECKED_FIELD_NUMBER: _ClassVar[int]
+    OUTLINES_FIELD_NUMBER: _ClassVar[int]
+    REMOVED_OUTLINES_FIELD_NUMBER: _ClassVar[int]
     mm_per_px: float
     magnification: float
     patient: _common_pb2.Patient
@@ -34,10 +36,12 @@ class AnalysisOptions(_message.Message):
     diagnosis: _reasoning_pb2.DiagnosisOptions
     use_scale: _tracing_pb2.ScaleChoice
     checked: bool
-    def __init__(self, mm_per_px: _Optional[float] = ..., magnification: _Optional[float] = ..., patient: _Optional[_Union[_common_pb2.Patient, _Mapping]] = ..., norm_set: _Optional[str] = ..., landmarks: _Optional[_Iterable[_Union[_tracing_pb2.Landmark, _Mapping]]] = ..., values: _Optional[_Iterable[_Union[_measurement_pb2.MeasuredValue, _Mapping]]] = ..., findings: _Optional[_Union[_findings_pb2.Findings, _Mapping]] = ..., diagnosis: _Optional[_Union[_reasoning_pb2.DiagnosisOptions, _Mapping]] = ..., use_scale: _Optional[_Union[_tracing_pb2.ScaleChoice, str]] = ..., checked: _Optional[bool] = ...) -> None: ...
+    outlines: _containers.RepeatedCompositeFieldContainer[_tracing_pb2.Outline]
+    removed_outlines: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, mm_per_px: _Optional[float] = ..., magnification: _Optional[float] = ..., patient: _Optional[_Union[_common_pb2.Patient, _Mapping]] = ..., norm_set: _Optional[str] = ..., landmarks: _Optional[_Iterable[_Union[_tracing_pb2.Landmark, _Mapping]]] = ..., values: _Optional[_Iterable[_Union[_measurement_pb2.MeasuredValue, _Mapping]]] = ..., findings: _Optional[_Union[_findings_pb2.Findings, _Mapping]] = ..., diagnosis: _Optional[_Union[_reasoning_pb2.DiagnosisOptions, _Mapping]] = ..., use_scale: _Optional[_Union[_tracing_pb2.ScaleChoice, str]] = ..., checked: _Optional[bool] = ..., outlines: _Optional[_Iterable[_Union[_tracing_pb2.Outline, _Mapping]]] = ..., removed_outlines: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class Analysis(_message.Message):
-    __slots__ = ("landmarks", "measurements", "omitted", "calibration", "patient", "analyses", "norm_sets", "notices", "film", "model", "disclaimer", "missing", "diagnosis", "extraction", "profile")
+    __slots__ = ("landmarks", "measurements", "omitted", "calibration", "patient", "analyses", "norm_sets", "notices", "film", "model", "disclaimer", "missing", "diagnosis", "extraction", "profile", "outlines")
     LANDMARKS_FIELD_NUMBER: _ClassVar[int]
     MEASUREMENTS_FIELD_NUMBER: _ClassVar[int]
     OMITTED_FIELD_NUMBER: _ClassVar[int]
@@ -53,6 +57,7 @@ class Analysis(_message.Message):
     DIAGNOSIS_FIELD_NUMBER: _ClassVar[int]
     EXTRACTION_FIELD_NUMBER: _ClassVar[int]
     PROFILE_FIELD_NUMBER: _ClassVar[int]
+    OUTLINES_FIELD_NUMBER: _ClassVar[int]
     landmarks: _containers.RepeatedCompositeFieldContainer[_tracing_pb2.Landmark]
     measurements: _containers.RepeatedCompositeFieldContainer[_measurement_pb2.Measurement]
     omitted: _containers.RepeatedCompositeFieldContainer[_measurement_pb2.Omission]
@@ -68,7 +73,8 @@ class Analysis(_message.Message):
     diagnosis: _reasoning_pb2.Diagnosis
     extraction: _extraction_pb2.Extraction
     profile: _containers.RepeatedCompositeFieldContainer[_tracing_pb2.Polyline]
-    def __init__(self, landmarks: _Optional[_Iterable[_Union[_tracing_pb2.Landmark, _Mapping]]] = ..., measurements: _Optional[_Iterable[_Union[_measurement_pb2.Measurement, _Mapping]]] = ..., omitted: _Optional[_Iterable[_Union[_measurement_pb2.Omission, _Mapping]]] = ..., calibration: _Optional[_Union[_tracing_pb2.Calibration, _Mapping]] = ..., patient: _Optional[_Union[_common_pb2.Patient, _Mapping]] = ..., analyses: _Optional[_Iterable[_Union[_measurement_pb2.AnalysisDefinition, _Mapping]]] = ..., norm_sets: _Optional[_Iterable[_Union[_measurement_pb2.NormSet, _Mapping]]] = ..., notices: _Optional[_Iterable[_Union[_common_pb2.Notice, _Mapping]]] = ..., film: _Optional[_Union[_tracing_pb2.Film, _Mapping]] = ..., model: _Optional[_Union[_common_pb2.Model, _Mapping]] = ..., disclaimer: _Optional[str] = ..., missing: _Optional[_Iterable[_Union[MissingPart, _Mapping]]] = ..., diagnosis: _Optional[_Union[_reasoning_pb2.Diagnosis, _Mapping]] = ..., extraction: _Optional[_Union[_extraction_pb2.Extraction, _Mapping]] = ..., profile: _Optional[_Iterable[_Union[_tracing_pb2.Polyline, _Mapping]]] = ...) -> None: ...
+    outlines: _containers.RepeatedCompositeFieldContainer[_tracing_pb2.Outline]
+    def __init__(self, landmarks: _Optional[_Iterable[_Union[_tracing_pb2.Landmark, _Mapping]]] = ..., measurements: _Optional[_Iterable[_Union[_measurement_pb2.Measurement, _Mapping]]] = ..., omitted: _Optional[_Iterable[_Union[_measurement_pb2.Omission, _Mapping]]] = ..., calibration: _Optional[_Union[_tracing_pb2.Calibration, _Mapping]] = ..., patient: _Optional[_Union[_common_pb2.Patient, _Mapping]] = ..., analyses: _Optional[_Iterable[_Union[_measurement_pb2.AnalysisDefinition, _Mapping]]] = ..., norm_sets: _Optional[_Iterable[_Union[_measurement_pb2.NormSet, _Mapping]]] = ..., notices: _Optional[_Iterable[_Union[_common_pb2.Notice, _Mapping]]] = ..., film: _Optional[_Union[_tracing_pb2.Film, _Mapping]] = ..., model: _Optional[_Union[_common_pb2.Model, _Mapping]] = ..., disclaimer: _Optional[str] = ..., missing: _Optional[_Iterable[_Union[MissingPart, _Mapping]]] = ..., diagnosis: _Optional[_Union[_reasoning_pb2.Diagnosis, _Mapping]] = ..., extraction: _Optional[_Union[_extraction_pb2.Extraction, _Mapping]] = ..., profile: _Optional[_Iterable[_Union[_tracing_pb2.Polyline, _Mapping]]] = ..., outlines: _Optional[_Iterable[_Union[_tracing_pb2.Outline, _Mapping]]] = ...) -> None: ...
 
 class MissingPart(_message.Message):
     __slots__ = ("service", "message")

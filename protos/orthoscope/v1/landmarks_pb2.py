@@ -27,7 +27,7 @@ from orthoscope.v1 import route_pb2 as orthoscope_dot_v1_dot_route__pb2
 from orthoscope.v1 import tracing_pb2 as orthoscope_dot_v1_dot_tracing__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1dorthoscope/v1/landmarks.proto\x12\rorthoscope.v1\x1a\x1aorthoscope/v1/common.proto\x1a\x19orthoscope/v1/route.proto\x1a\x1borthoscope/v1/tracing.proto\"3\n\rDetectRequest\x12\r\n\x05image\x18\x01 \x01(\x0c\x12\x13\n\x0bscale_known\x18\x02 \x01(\x08\"\xca\x02\n\x0e\x44\x65tectResponse\x12*\n\tlandmarks\x18\x01 \x03(\x0b\x32\x17.orthoscope.v1.Landmark\x12!\n\x04\x66ilm\x18\x02 \x01(\x0b\x32\x13.orthoscope.v1.Film\x12/\n\x0b\x63\x61libration\x18\x03 \x01(\x0b\x32\x1a.orthoscope.v1.Calibration\x12\'\n\x07patient\x18\x04 \x01(\x0b\x32\x16.orthoscope.v1.Patient\x12#\n\x05model\x18\x05 \x01(\x0b\x32\x14.orthoscope.v1.Model\x12(\n\x07profile\x18\x06 \x03(\x0b\x32\x17.orthoscope.v1.Polyline\x12\'\n\x07machine\x18\x07 \x01(\x0b\x32\x16.orthoscope.v1.Machine\x12\x17\n\x0freading_version\x18\x08 \x01(\x05\x32\x82\x01\n\x0fLandmarkService\x12o\n\x06\x44\x65tect\x12\x1c.orthoscope.v1.DetectRequest\x1a\x1d.orthoscope.v1.DetectResponse\"(\xea\xdd\x19$\n\x19POST /v1/landmarks:detect\x12\x07\x61nalyzeb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1dorthoscope/v1/landmarks.proto\x12\rorthoscope.v1\x1a\x1aorthoscope/v1/common.proto\x1a\x19orthoscope/v1/route.proto\x1a\x1borthoscope/v1/tracing.proto\"3\n\rDetectRequest\x12\r\n\x05image\x18\x01 \x01(\x0c\x12\x13\n\x0bscale_known\x18\x02 \x01(\x08\"\xf4\x02\n\x0e\x44\x65tectResponse\x12*\n\tlandmarks\x18\x01 \x03(\x0b\x32\x17.orthoscope.v1.Landmark\x12!\n\x04\x66ilm\x18\x02 \x01(\x0b\x32\x13.orthoscope.v1.Film\x12/\n\x0b\x63\x61libration\x18\x03 \x01(\x0b\x32\x1a.orthoscope.v1.Calibration\x12\'\n\x07patient\x18\x04 \x01(\x0b\x32\x16.orthoscope.v1.Patient\x12#\n\x05model\x18\x05 \x01(\x0b\x32\x14.orthoscope.v1.Model\x12(\n\x07profile\x18\x06 \x03(\x0b\x32\x17.orthoscope.v1.Polyline\x12\'\n\x07machine\x18\x07 \x01(\x0b\x32\x16.orthoscope.v1.Machine\x12\x17\n\x0freading_version\x18\x08 \x01(\x05\x12(\n\x08outlines\x18\t \x03(\x0b\x32\x16.orthoscope.v1.Outline2\x82\x01\n\x0fLandmarkService\x12o\n\x06\x44\x65tect\x12\x1c.orthoscope.v1.DetectRequest\x1a\x1d.orthoscope.v1.DetectResponse\"(\xea\xdd\x19$\n\x19POST /v1/landmarks:detect\x12\x07\x61nalyzeb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -39,7 +39,7 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_DETECTREQUEST']._serialized_start=132
   _globals['_DETECTREQUEST']._serialized_end=183
   _globals['_DETECTRESPONSE']._serialized_start=186
-  _globals['_DETECTRESPONSE']._serialized_end=516
-  _globals['_LANDMARKSERVICE']._serialized_start=519
-  _globals['_LANDMARKSERVICE']._serialized_end=649
+  _globals['_DETECTRESPONSE']._serialized_end=558
+  _globals['_LANDMARKSERVICE']._serialized_start=561
+  _globals['_LANDMARKSERVICE']._serialized_end=691
 # @@protoc_insertion_point(module_scope)

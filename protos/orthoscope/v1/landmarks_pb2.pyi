@@ -18,7 +18,7 @@ class DetectRequest(_message.Message):
     def __init__(self, image: _Optional[bytes] = ..., scale_known: _Optional[bool] = ...) -> None: ...
 
 class DetectResponse(_message.Message):
-    __slots__ = ("landmarks", "film", "calibration", "patient", "model", "profile", "machine", "reading_version")
+    __slots__ = ("landmarks", "film", "calibration", "patient", "model", "profile", "machine", "reading_version", "outlines")
     LANDMARKS_FIELD_NUMBER: _ClassVar[int]
     FILM_FIELD_NUMBER: _ClassVar[int]
     CALIBRATION_FIELD_NUMBER: _ClassVar[int]
@@ -27,6 +27,7 @@ class DetectResponse(_message.Message):
     PROFILE_FIELD_NUMBER: _ClassVar[int]
     MACHINE_FIELD_NUMBER: _ClassVar[int]
     READING_VERSION_FIELD_NUMBER: _ClassVar[int]
+    OUTLINES_FIELD_NUMBER: _ClassVar[int]
     landmarks: _containers.RepeatedCompositeFieldContainer[_tracing_pb2.Landmark]
     film: _tracing_pb2.Film
     calibration: _tracing_pb2.Calibration
@@ -35,4 +36,5 @@ class DetectResponse(_message.Message):
     profile: _containers.RepeatedCompositeFieldContainer[_tracing_pb2.Polyline]
     machine: _tracing_pb2.Machine
     reading_version: int
-    def __init__(self, landmarks: _Optional[_Iterable[_Union[_tracing_pb2.Landmark, _Mapping]]] = ..., film: _Optional[_Union[_tracing_pb2.Film, _Mapping]] = ..., calibration: _Optional[_Union[_tracing_pb2.Calibration, _Mapping]] = ..., patient: _Optional[_Union[_common_pb2.Patient, _Mapping]] = ..., model: _Optional[_Union[_common_pb2.Model, _Mapping]] = ..., profile: _Optional[_Iterable[_Union[_tracing_pb2.Polyline, _Mapping]]] = ..., machine: _Optional[_Union[_tracing_pb2.Machine, _Mapping]] = ..., reading_version: _Optional[int] = ...) -> None: ...
+    outlines: _containers.RepeatedCompositeFieldContainer[_tracing_pb2.Outline]
+    def __init__(self, landmarks: _Optional[_Iterable[_Union[_tracing_pb2.Landmark, _Mapping]]] = ..., film: _Optional[_Union[_tracing_pb2.Film, _Mapping]] = ..., calibration: _Optional[_Union[_tracing_pb2.Calibration, _Mapping]] = ..., patient: _Optional[_Union[_common_pb2.Patient, _Mapping]] = ..., model: _Optional[_Union[_common_pb2.Model, _Mapping]] = ..., profile: _Optional[_Iterable[_Union[_tracing_pb2.Polyline, _Mapping]]] = ..., machine: _Optional[_Union[_tracing_pb2.Machine, _Mapping]] = ..., reading_version: _Optional[int] = ..., outlines: _Optional[_Iterable[_Union[_tracing_pb2.Outline, _Mapping]]] = ...) -> None: ...

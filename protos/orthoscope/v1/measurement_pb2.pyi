@@ -261,6 +261,22 @@ class LandmarkDefinition(_message.Message):
     aliases: _containers.RepeatedScalarFieldContainer[str]
     def __init__(self, code: _Optional[str] = ..., name: _Optional[str] = ..., definition: _Optional[str] = ..., aliases: _Optional[_Iterable[str]] = ...) -> None: ...
 
+class OutlineDefinition(_message.Message):
+    __slots__ = ("code", "name", "definition", "tissue", "closed", "landmark_codes")
+    CODE_FIELD_NUMBER: _ClassVar[int]
+    NAME_FIELD_NUMBER: _ClassVar[int]
+    DEFINITION_FIELD_NUMBER: _ClassVar[int]
+    TISSUE_FIELD_NUMBER: _ClassVar[int]
+    CLOSED_FIELD_NUMBER: _ClassVar[int]
+    LANDMARK_CODES_FIELD_NUMBER: _ClassVar[int]
+    code: str
+    name: str
+    definition: str
+    tissue: str
+    closed: bool
+    landmark_codes: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, code: _Optional[str] = ..., name: _Optional[str] = ..., definition: _Optional[str] = ..., tissue: _Optional[str] = ..., closed: _Optional[bool] = ..., landmark_codes: _Optional[_Iterable[str]] = ...) -> None: ...
+
 class MeasurementDefinition(_message.Message):
     __slots__ = ("code", "name", "unit", "definition", "formula", "landmark_codes", "possible")
     CODE_FIELD_NUMBER: _ClassVar[int]
@@ -312,7 +328,7 @@ class GetCatalogueRequest(_message.Message):
     def __init__(self) -> None: ...
 
 class GetCatalogueResponse(_message.Message):
-    __slots__ = ("landmarks", "measurements", "analyses", "norm_sets", "constructions", "tracing_lines", "tooth_outlines")
+    __slots__ = ("landmarks", "measurements", "analyses", "norm_sets", "constructions", "tracing_lines", "tooth_outlines", "outlines")
     class ConstructionsEntry(_message.Message):
         __slots__ = ("key", "value")
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -327,6 +343,7 @@ class GetCatalogueResponse(_message.Message):
     CONSTRUCTIONS_FIELD_NUMBER: _ClassVar[int]
     TRACING_LINES_FIELD_NUMBER: _ClassVar[int]
     TOOTH_OUTLINES_FIELD_NUMBER: _ClassVar[int]
+    OUTLINES_FIELD_NUMBER: _ClassVar[int]
     landmarks: _containers.RepeatedCompositeFieldContainer[LandmarkDefinition]
     measurements: _containers.RepeatedCompositeFieldContainer[MeasurementDefinition]
     analyses: _containers.RepeatedCompositeFieldContainer[AnalysisDefinition]
@@ -334,4 +351,5 @@ class GetCatalogueResponse(_message.Message):
     constructions: _containers.ScalarMap[str, str]
     tracing_lines: _containers.RepeatedCompositeFieldContainer[TracingLine]
     tooth_outlines: _containers.RepeatedCompositeFieldContainer[ToothOutline]
-    def __init__(self, landmarks: _Optional[_Iterable[_Union[LandmarkDefinition, _Mapping]]] = ..., measurements: _Optional[_Iterable[_Union[MeasurementDefinition, _Mapping]]] = ..., analyses: _Optional[_Iterable[_Union[AnalysisDefinition, _Mapping]]] = ..., norm_sets: _Optional[_Iterable[_Union[NormSet, _Mapping]]] = ..., constructions: _Optional[_Mapping[str, str]] = ..., tracing_lines: _Optional[_Iterable[_Union[TracingLine, _Mapping]]] = ..., tooth_outlines: _Optional[_Iterable[_Union[ToothOutline, _Mapping]]] = ...) -> None: ...
+    outlines: _containers.RepeatedCompositeFieldContainer[OutlineDefinition]
+    def __init__(self, landmarks: _Optional[_Iterable[_Union[LandmarkDefinition, _Mapping]]] = ..., measurements: _Optional[_Iterable[_Union[MeasurementDefinition, _Mapping]]] = ..., analyses: _Optional[_Iterable[_Union[AnalysisDefinition, _Mapping]]] = ..., norm_sets: _Optional[_Iterable[_Union[NormSet, _Mapping]]] = ..., constructions: _Optional[_Mapping[str, str]] = ..., tracing_lines: _Optional[_Iterable[_Union[TracingLine, _Mapping]]] = ..., tooth_outlines: _Optional[_Iterable[_Union[ToothOutline, _Mapping]]] = ..., outlines: _Optional[_Iterable[_Union[OutlineDefinition, _Mapping]]] = ...) -> None: ...

@@ -24,21 +24,21 @@ _sym_db = _symbol_database.Default()
 
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1borthoscope/v1/tracing.proto\x12\rorthoscope.v1\"<\n\nCovariance\x12\x0e\n\x06xx_px2\x18\x01 \x01(\x01\x12\x0e\n\x06xy_px2\x18\x02 \x01(\x01\x12\x0e\n\x06yy_px2\x18\x03 \x01(\x01\"\x95\x02\n\x08Landmark\x12\x0c\n\x04\x63ode\x18\x01 \x01(\t\x12\x0c\n\x04x_px\x18\x02 \x01(\x01\x12\x0c\n\x04y_px\x18\x03 \x01(\x01\x12\x18\n\x0bradius95_px\x18\x04 \x01(\x01H\x00\x88\x01\x01\x12-\n\ncovariance\x18\x05 \x01(\x0b\x32\x19.orthoscope.v1.Covariance\x12%\n\x06origin\x18\x06 \x01(\x0e\x32\x15.orthoscope.v1.Origin\x12\x14\n\x0cneeds_review\x18\x07 \x01(\x08\x12\x37\n\rreview_reason\x18\x08 \x01(\x0e\x32\x1b.orthoscope.v1.ReviewReasonH\x01\x88\x01\x01\x42\x0e\n\x0c_radius95_pxB\x10\n\x0e_review_reason\"V\n\x05Ruler\x12\r\n\x05x1_px\x18\x01 \x01(\x01\x12\r\n\x05y1_px\x18\x02 \x01(\x01\x12\r\n\x05x2_px\x18\x03 \x01(\x01\x12\r\n\x05y2_px\x18\x04 \x01(\x01\x12\x11\n\tlength_mm\x18\x05 \x01(\x01\"&\n\x08Polyline\x12\x0c\n\x04x_px\x18\x01 \x03(\x01\x12\x0c\n\x04y_px\x18\x02 \x03(\x01\"\x9d\x01\n\x0cScaleReading\x12\x30\n\x06source\x18\x01 \x01(\x0e\x32 .orthoscope.v1.CalibrationSource\x12\x11\n\tmm_per_px\x18\x02 \x01(\x01\x12\x11\n\tlife_size\x18\x03 \x01(\x08\x12#\n\x05ruler\x18\x04 \x01(\x0b\x32\x14.orthoscope.v1.Ruler\x12\x10\n\x08inferred\x18\x05 \x01(\x08\"\xd1\x02\n\x0b\x43\x61libration\x12\x30\n\x06source\x18\x01 \x01(\x0e\x32 .orthoscope.v1.CalibrationSource\x12\x16\n\tmm_per_px\x18\x02 \x01(\x01H\x00\x88\x01\x01\x12\x19\n\x0cpixel_aspect\x18\x03 \x01(\x01H\x01\x88\x01\x01\x12\x11\n\tlife_size\x18\x04 \x01(\x08\x12#\n\x05ruler\x18\x05 \x01(\x0b\x32\x14.orthoscope.v1.Ruler\x12\x10\n\x08inferred\x18\x06 \x01(\x08\x12-\n\x08readings\x18\x07 \x03(\x0b\x32\x1b.orthoscope.v1.ScaleReading\x12*\n\x06\x63hoice\x18\x08 \x01(\x0e\x32\x1a.orthoscope.v1.ScaleChoice\x12\x19\n\x11header_unreadable\x18\t \x01(\x08\x42\x0c\n\n_mm_per_pxB\x0f\n\r_pixel_aspect\"B\n\x07Machine\x12\n\n\x02id\x18\x01 \x01(\t\x12\x13\n\x0b\x64\x65scription\x18\x02 \x01(\t\x12\x16\n\x0eknown_by_ruler\x18\x03 \x01(\x08\"=\n\x04\x46ilm\x12\x10\n\x08width_px\x18\x01 \x01(\x05\x12\x11\n\theight_px\x18\x02 \x01(\x05\x12\x10\n\x08negative\x18\x03 \x01(\x08*\\\n\x06Origin\x12\x16\n\x12ORIGIN_UNSPECIFIED\x10\x00\x12\x13\n\x0fORIGIN_DETECTED\x10\x01\x12\x12\n\x0eORIGIN_DERIVED\x10\x02\x12\x11\n\rORIGIN_PLACED\x10\x03*\xa8\x01\n\x0cReviewReason\x12\x1d\n\x19REVIEW_REASON_UNSPECIFIED\x10\x00\x12\x1b\n\x17REVIEW_REASON_UNCERTAIN\x10\x01\x12#\n\x1fREVIEW_REASON_NETWORKS_DISAGREE\x10\x02\x12\x1a\n\x16REVIEW_REASON_OFF_FILM\x10\x03\x12\x1b\n\x17REVIEW_REASON_NOT_SHOWN\x10\x04*\xa1\x03\n\x11\x43\x61librationSource\x12\"\n\x1e\x43\x41LIBRATION_SOURCE_UNSPECIFIED\x10\x00\x12\x1b\n\x17\x43\x41LIBRATION_SOURCE_NONE\x10\x01\x12\x1b\n\x17\x43\x41LIBRATION_SOURCE_USER\x10\x02\x12\'\n#CALIBRATION_SOURCE_DICOM_CALIBRATED\x10\x03\x12\x34\n0CALIBRATION_SOURCE_DICOM_MAGNIFICATION_CORRECTED\x10\x04\x12*\n&CALIBRATION_SOURCE_DICOM_PIXEL_SPACING\x10\x05\x12\x31\n-CALIBRATION_SOURCE_DICOM_IMAGER_PIXEL_SPACING\x10\x06\x12\x32\n.CALIBRATION_SOURCE_DICOM_SCANNED_PIXEL_SPACING\x10\x07\x12\x1c\n\x18\x43\x41LIBRATION_SOURCE_RULER\x10\x08\x12\x1e\n\x1a\x43\x41LIBRATION_SOURCE_MACHINE\x10\t*\x8e\x01\n\x0bScaleChoice\x12\x1c\n\x18SCALE_CHOICE_UNSPECIFIED\x10\x00\x12\x16\n\x12SCALE_CHOICE_GIVEN\x10\x01\x12\x17\n\x13SCALE_CHOICE_HEADER\x10\x02\x12\x16\n\x12SCALE_CHOICE_RULER\x10\x03\x12\x18\n\x14SCALE_CHOICE_MACHINE\x10\x04\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1borthoscope/v1/tracing.proto\x12\rorthoscope.v1\"<\n\nCovariance\x12\x0e\n\x06xx_px2\x18\x01 \x01(\x01\x12\x0e\n\x06xy_px2\x18\x02 \x01(\x01\x12\x0e\n\x06yy_px2\x18\x03 \x01(\x01\"\x95\x02\n\x08Landmark\x12\x0c\n\x04\x63ode\x18\x01 \x01(\t\x12\x0c\n\x04x_px\x18\x02 \x01(\x01\x12\x0c\n\x04y_px\x18\x03 \x01(\x01\x12\x18\n\x0bradius95_px\x18\x04 \x01(\x01H\x00\x88\x01\x01\x12-\n\ncovariance\x18\x05 \x01(\x0b\x32\x19.orthoscope.v1.Covariance\x12%\n\x06origin\x18\x06 \x01(\x0e\x32\x15.orthoscope.v1.Origin\x12\x14\n\x0cneeds_review\x18\x07 \x01(\x08\x12\x37\n\rreview_reason\x18\x08 \x01(\x0e\x32\x1b.orthoscope.v1.ReviewReasonH\x01\x88\x01\x01\x42\x0e\n\x0c_radius95_pxB\x10\n\x0e_review_reason\"V\n\x05Ruler\x12\r\n\x05x1_px\x18\x01 \x01(\x01\x12\r\n\x05y1_px\x18\x02 \x01(\x01\x12\r\n\x05x2_px\x18\x03 \x01(\x01\x12\r\n\x05y2_px\x18\x04 \x01(\x01\x12\x11\n\tlength_mm\x18\x05 \x01(\x01\"&\n\x08Polyline\x12\x0c\n\x04x_px\x18\x01 \x03(\x01\x12\x0c\n\x04y_px\x18\x02 \x03(\x01\"\xa6\x01\n\x07Outline\x12\x0c\n\x04\x63ode\x18\x01 \x01(\t\x12\x0c\n\x04x_px\x18\x02 \x03(\x01\x12\x0c\n\x04y_px\x18\x03 \x03(\x01\x12\x0e\n\x06\x63losed\x18\x04 \x01(\x08\x12%\n\x06origin\x18\x05 \x01(\x0e\x32\x15.orthoscope.v1.Origin\x12\x10\n\x08\x64oubtful\x18\x06 \x01(\x08\x12\x18\n\x0bradius95_px\x18\x07 \x01(\x01H\x00\x88\x01\x01\x42\x0e\n\x0c_radius95_px\"\x9d\x01\n\x0cScaleReading\x12\x30\n\x06source\x18\x01 \x01(\x0e\x32 .orthoscope.v1.CalibrationSource\x12\x11\n\tmm_per_px\x18\x02 \x01(\x01\x12\x11\n\tlife_size\x18\x03 \x01(\x08\x12#\n\x05ruler\x18\x04 \x01(\x0b\x32\x14.orthoscope.v1.Ruler\x12\x10\n\x08inferred\x18\x05 \x01(\x08\"\xd1\x02\n\x0b\x43\x61libration\x12\x30\n\x06source\x18\x01 \x01(\x0e\x32 .orthoscope.v1.CalibrationSource\x12\x16\n\tmm_per_px\x18\x02 \x01(\x01H\x00\x88\x01\x01\x12\x19\n\x0cpixel_aspect\x18\x03 \x01(\x01H\x01\x88\x01\x01\x12\x11\n\tlife_size\x18\x04 \x01(\x08\x12#\n\x05ruler\x18\x05 \x01(\x0b\x32\x14.orthoscope.v1.Ruler\x12\x10\n\x08inferred\x18\x06 \x01(\x08\x12-\n\x08readings\x18\x07 \x03(\x0b\x32\x1b.orthoscope.v1.ScaleReading\x12*\n\x06\x63hoice\x18\x08 \x01(\x0e\x32\x1a.orthoscope.v1.ScaleChoice\x12\x19\n\x11header_unreadable\x18\t \x01(\x08\x42\x0c\n\n_mm_per_pxB\x0f\n\r_pixel_aspect\"B\n\x07Machine\x12\n\n\x02id\x18\x01 \x01(\t\x12\x13\n\x0b\x64\x65scription\x18\x02 \x01(\t\x12\x16\n\x0eknown_by_ruler\x18\x03 \x01(\x08\"=\n\x04\x46ilm\x12\x10\n\x08width_px\x18\x01 \x01(\x05\x12\x11\n\theight_px\x18\x02 \x01(\x05\x12\x10\n\x08negative\x18\x03 \x01(\x08*\\\n\x06Origin\x12\x16\n\x12ORIGIN_UNSPECIFIED\x10\x00\x12\x13\n\x0fORIGIN_DETECTED\x10\x01\x12\x12\n\x0eORIGIN_DERIVED\x10\x02\x12\x11\n\rORIGIN_PLACED\x10\x03*\xe4\x01\n\x0cReviewReason\x12\x1d\n\x19REVIEW_REASON_UNSPECIFIED\x10\x00\x12\x1b\n\x17REVIEW_REASON_UNCERTAIN\x10\x01\x12#\n\x1fREVIEW_REASON_NETWORKS_DISAGREE\x10\x02\x12\x1a\n\x16REVIEW_REASON_OFF_FILM\x10\x03\x12\x1b\n\x17REVIEW_REASON_NOT_SHOWN\x10\x04\x12\x1d\n\x19REVIEW_REASON_OFF_OUTLINE\x10\x05\x12\x1b\n\x17REVIEW_REASON_ESTIMATED\x10\x06*\xa1\x03\n\x11\x43\x61librationSource\x12\"\n\x1e\x43\x41LIBRATION_SOURCE_UNSPECIFIED\x10\x00\x12\x1b\n\x17\x43\x41LIBRATION_SOURCE_NONE\x10\x01\x12\x1b\n\x17\x43\x41LIBRATION_SOURCE_USER\x10\x02\x12\'\n#CALIBRATION_SOURCE_DICOM_CALIBRATED\x10\x03\x12\x34\n0CALIBRATION_SOURCE_DICOM_MAGNIFICATION_CORRECTED\x10\x04\x12*\n&CALIBRATION_SOURCE_DICOM_PIXEL_SPACING\x10\x05\x12\x31\n-CALIBRATION_SOURCE_DICOM_IMAGER_PIXEL_SPACING\x10\x06\x12\x32\n.CALIBRATION_SOURCE_DICOM_SCANNED_PIXEL_SPACING\x10\x07\x12\x1c\n\x18\x43\x41LIBRATION_SOURCE_RULER\x10\x08\x12\x1e\n\x1a\x43\x41LIBRATION_SOURCE_MACHINE\x10\t*\x8e\x01\n\x0bScaleChoice\x12\x1c\n\x18SCALE_CHOICE_UNSPECIFIED\x10\x00\x12\x16\n\x12SCALE_CHOICE_GIVEN\x10\x01\x12\x17\n\x13SCALE_CHOICE_HEADER\x10\x02\x12\x16\n\x12SCALE_CHOICE_RULER\x10\x03\x12\x18\n\x14SCALE_CHOICE_MACHINE\x10\x04\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'orthoscope.v1.tracing_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_ORIGIN']._serialized_start=1147
-  _globals['_ORIGIN']._serialized_end=1239
-  _globals['_REVIEWREASON']._serialized_start=1242
-  _globals['_REVIEWREASON']._serialized_end=1410
-  _globals['_CALIBRATIONSOURCE']._serialized_start=1413
-  _globals['_CALIBRATIONSOURCE']._serialized_end=1830
-  _globals['_SCALECHOICE']._serialized_start=1833
-  _globals['_SCALECHOICE']._serialized_end=1975
+  _globals['_ORIGIN']._serialized_start=1316
+  _globals['_ORIGIN']._serialized_end=1408
+  _globals['_REVIEWREASON']._serialized_start=1411
+  _globals['_REVIEWREASON']._serialized_end=1639
+  _globals['_CALIBRATIONSOURCE']._serialized_start=1642
+  _globals['_CALIBRATIONSOURCE']._serialized_end=2059
+  _globals['_SCALECHOICE']._serialized_start=2062
+  _globals['_SCALECHOICE']._serialized_end=2204
   _globals['_COVARIANCE']._serialized_start=46
   _globals['_COVARIANCE']._serialized_end=106
   _globals['_LANDMARK']._serialized_start=109
@@ -47,12 +47,14 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_RULER']._serialized_end=474
   _globals['_POLYLINE']._serialized_start=476
   _globals['_POLYLINE']._serialized_end=514
-  _globals['_SCALEREADING']._serialized_start=517
-  _globals['_SCALEREADING']._serialized_end=674
-  _globals['_CALIBRATION']._serialized_start=677
-  _globals['_CALIBRATION']._serialized_end=1014
-  _globals['_MACHINE']._serialized_start=1016
-  _globals['_MACHINE']._serialized_end=1082
-  _globals['_FILM']._serialized_start=1084
-  _globals['_FILM']._serialized_end=1145
+  _globals['_OUTLINE']._serialized_start=517
+  _globals['_OUTLINE']._serialized_end=683
+  _globals['_SCALEREADING']._serialized_start=686
+  _globals['_SCALEREADING']._serialized_end=843
+  _globals['_CALIBRATION']._serialized_start=846
+  _globals['_CALIBRATION']._serialized_end=1183
+  _globals['_MACHINE']._serialized_start=1185
+  _globals['_MACHINE']._serialized_end=1251
+  _globals['_FILM']._serialized_start=1253
+  _globals['_FILM']._serialized_end=1314
 # @@protoc_insertion_point(module_scope)

@@ -21,6 +21,8 @@ class ReviewReason(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     REVIEW_REASON_NETWORKS_DISAGREE: _ClassVar[ReviewReason]
     REVIEW_REASON_OFF_FILM: _ClassVar[ReviewReason]
     REVIEW_REASON_NOT_SHOWN: _ClassVar[ReviewReason]
+    REVIEW_REASON_OFF_OUTLINE: _ClassVar[ReviewReason]
+    REVIEW_REASON_ESTIMATED: _ClassVar[ReviewReason]
 
 class CalibrationSource(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     __slots__ = ()
@@ -51,6 +53,8 @@ REVIEW_REASON_UNCERTAIN: ReviewReason
 REVIEW_REASON_NETWORKS_DISAGREE: ReviewReason
 REVIEW_REASON_OFF_FILM: ReviewReason
 REVIEW_REASON_NOT_SHOWN: ReviewReason
+REVIEW_REASON_OFF_OUTLINE: ReviewReason
+REVIEW_REASON_ESTIMATED: ReviewReason
 CALIBRATION_SOURCE_UNSPECIFIED: CalibrationSource
 CALIBRATION_SOURCE_NONE: CalibrationSource
 CALIBRATION_SOURCE_USER: CalibrationSource
@@ -118,6 +122,24 @@ class Polyline(_message.Message):
     x_px: _containers.RepeatedScalarFieldContainer[float]
     y_px: _containers.RepeatedScalarFieldContainer[float]
     def __init__(self, x_px: _Optional[_Iterable[float]] = ..., y_px: _Optional[_Iterable[float]] = ...) -> None: ...
+
+class Outline(_message.Message):
+    __slots__ = ("code", "x_px", "y_px", "closed", "origin", "doubtful", "radius95_px")
+    CODE_FIELD_NUMBER: _ClassVar[int]
+    X_PX_FIELD_NUMBER: _ClassVar[int]
+    Y_PX_FIELD_NUMBER: _ClassVar[int]
+    CLOSED_FIELD_NUMBER: _ClassVar[int]
+    ORIGIN_FIELD_NUMBER: _ClassVar[int]
+    DOUBTFUL_FIELD_NUMBER: _ClassVar[int]
+    RADIUS95_PX_FIELD_NUMBER: _ClassVar[int]
+    code: str
+    x_px: _containers.RepeatedScalarFieldContainer[float]
+    y_px: _containers.RepeatedScalarFieldContainer[float]
+    closed: bool
+    origin: Origin
+    doubtful: bool
+    radius95_px: float
+    def __init__(self, code: _Optional[str] = ..., x_px: _Optional[_Iterable[float]] = ..., y_px: _Optional[_Iterable[float]] = ..., closed: _Optional[bool] = ..., origin: _Optional[_Union[Origin, str]] = ..., doubtful: _Optional[bool] = ..., radius95_px: _Optional[float] = ...) -> None: ...
 
 class ScaleReading(_message.Message):
     __slots__ = ("source", "mm_per_px", "life_size", "ruler", "inferred")

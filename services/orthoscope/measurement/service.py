@@ -11,6 +11,7 @@ from orthoscope.core.catalogue import INCISORS, LANDMARKS, TRACING_LINES, is_on_
 from orthoscope.core.errors import InvalidArgumentError
 from orthoscope.core.limits import AGE_YEARS, PIXEL_ASPECT
 from orthoscope.core.occlusion import redundant
+from orthoscope.core.outlines import OUTLINES
 from orthoscope.measurement.assessment import Assessor
 from orthoscope.measurement.figure import Stroke, strokes
 from orthoscope.measurement.formula import Values
@@ -129,6 +130,17 @@ class Measurements:
             constructions=self._definitions.constructions,
             tracing_lines=[pb.TracingLine(**line._asdict()) for line in TRACING_LINES],
             tooth_outlines=[pb.ToothOutline(**tooth._asdict()) for tooth in INCISORS],
+            outlines=[
+                pb.OutlineDefinition(
+                    code=e.code,
+                    name=e.name,
+                    definition=e.definition,
+                    tissue=e.tissue,
+                    closed=e.closed,
+                    landmark_codes=e.landmarks,
+                )
+                for e in OUTLINES.values()
+            ],
         )
 
     def _audience(self, request: pb.MeasureRequest, age: float | None, life_size: bool) -> Audience:
