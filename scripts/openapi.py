@@ -35,6 +35,15 @@ _REPLAYED = {
     "description": "Present if the request was a repeat, and this is the first one's answer.",
     "schema": {"type": "string", "enum": ["true"]},
 }
+# Messages within an answer that the server always sets, which a proto cannot say.
+_ALWAYS_SET = {
+    "AssessedPhoto": {"assessment"},
+    "Case": {"change", "record"},
+    "CaseFilm": {"image", "analysis"},
+    "FiledImage": {"case"},
+    "Timeline": {"record"},
+    "TimelineImage": {"image"},
+}
 # The numbers by which protoc's source locations name the parts of a file, and the parts of those.
 _PARTS = {4: ("message_type", "field"), 5: ("enum_type", "value"), 6: ("service", "method")}
 
@@ -66,9 +75,10 @@ class _Document:
             "description": self._comments[message.name],
             "properties": {f.name: self._field(f, sent) for f in message.fields},
         }
+        known = _ALWAYS_SET.get(message.name, ())
         if sent:
             schema["additionalProperties"] = False
-        elif always := [field.name for field in message.fields if not field.has_presence]:
+        elif always := [f.name for f in message.fields if not f.has_presence or f.name in known]:
             schema["required"] = always
         self.schemas[name] = schema
         return {"$ref": f"#/components/schemas/{name}"}

@@ -31,7 +31,11 @@ from orthoscope.v1.routes import JSON_LINES, PROTOBUF, route_of
 _WEB = Path(__file__).parent.parent / "web"
 _FILES = {
     "/": _WEB / "index.html",
-    **{f"/{path.name}": path for path in _WEB.iterdir()},
+    **{
+        f"/{path.relative_to(_WEB).as_posix()}": path
+        for path in _WEB.rglob("*")
+        if path.is_file() and path.suffix != ".ts"
+    },
     "/openapi.json": Path(__file__).with_name("openapi.json"),
 }
 HEADERS = {
@@ -39,7 +43,7 @@ HEADERS = {
     "x-content-type-options": "nosniff",
     "content-security-policy": "default-src 'none'; script-src 'self'; style-src 'self'; "
     "connect-src 'self'; img-src 'self' blob:; base-uri 'none'; form-action 'none'; "
-    "frame-ancestors 'none'; require-trusted-types-for 'script'; trusted-types 'none'",
+    "frame-ancestors 'none'; require-trusted-types-for 'script'; trusted-types lit-html",
     "referrer-policy": "no-referrer",
 }
 _HINTS = {401: {"www-authenticate": "Bearer"}, 429: {"retry-after": "1"}, 503: {"retry-after": "1"}}

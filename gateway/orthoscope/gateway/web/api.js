@@ -1,59 +1,164 @@
-// The public REST API, and nothing else.
+// The public REST API, and nothing else. A route is named as in the protos, and checked by its types.
+import { state } from "./state.js";
 import { readable } from "./words.js";
+/** @import { Answer, FileRoute, Query, Request, Route, StreamEvent } from "./routes.js" */
 
-export const session = { key: "", caller: null, catalogue: null };
-export const may = (scope) => session.caller.scopes.includes(scope);
+const MAX_ATTEMPTS = 3;
+const MAX_PAGE_SIZE = 500;
+const UNREACHABLE = "The server cannot be reached. Nothing is lost: try again.";
 
-const failure = (message, code) => Object.assign(new Error(readable(message)), { code });
+/** A refusal, or a server that cannot be reached. */
+export class ApiError extends Error {
+  /**
+   * @param {string} code
+   * @param {string} message
+   */
+  constructor(code, message) {
+    super(readable(message));
+    this.code = code;
+  }
+}
 
-/** `body` is a file or a message. A change that is sent again carries the same key, and is made once. */
-async function send(method, path, { body, query = {}, signal } = {}) {
-  const given = Object.entries(query).filter(([, value]) => value !== "" && value != null);
-  const url = `v1/${path}${given.length ? `?${new URLSearchParams(given)}` : ""}`;
-  const isFile = body instanceof Blob;
+/**
+ * @param {unknown} error
+ * @param {string[]} codes
+ * @returns {error is ApiError}
+ */
+export const hasCode = (error, ...codes) => error instanceof ApiError && codes.includes(error.code);
+
+/** @param {unknown} error */
+export const isPassing = (error) => hasCode(error, "UNAVAILABLE", "OVERLOADED");
+
+export const newKey = () => crypto.getRandomValues(new Uint32Array(4)).join("-");
+
+/**
+ * Fills in the route's path. The other fields go into the query, or else into the body.
+ * @param {string} route
+ * @param {object} request
+ * @param {boolean} [hasFile]
+ */
+export function addressOf(route, request, hasFile = false) {
+  const [method, template] = route.split(" ");
+  const fields = new Map(Object.entries(request));
+  const path = template.slice(1).replace(/{(\w+)}/g, (_, name) => {
+    const value = fields.get(name);
+    fields.delete(name);
+    return encodeURIComponent(value);
+  });
+  if (!hasFile && ["POST", "PATCH"].includes(method)) {
+    return { method, url: path, json: JSON.stringify(Object.fromEntries(fields)) };
+  }
+  const given = [...fields].filter(([, value]) => value !== "" && value != null);
+  return { method, url: given.length ? `${path}?${new URLSearchParams(given)}` : path };
+}
+
+/**
+ * @typedef {object} Options
+ * @property {AbortSignal} [signal]
+ * @property {Blob} [file] The body of a route that takes an image.
+ * @property {number} [attempts]
+ */
+
+/**
+ * A change that is sent again carries the same key, and is made once.
+ * @param {string} route
+ * @param {object} request
+ * @param {Options} options
+ */
+async function send(route, request, { signal, file, attempts = MAX_ATTEMPTS } = {}) {
+  const { method, url, json } = addressOf(route, request, Boolean(file));
   const headers = {
-    Authorization: `Bearer ${session.key}`,
-    "Content-Type": isFile ? "application/octet-stream" : "application/json",
-    "Idempotency-Key": crypto.getRandomValues(new Uint32Array(4)).join("-"),
+    Authorization: `Bearer ${state.key}`,
+    "Content-Type": file ? "application/octet-stream" : "application/json",
+    "Idempotency-Key": newKey(),
   };
-  for (let attempt = 0; ; attempt++) {
-    let error = failure("The server cannot be reached. Nothing is lost: try again.", "UNAVAILABLE");
+  for (let attempt = 1; ; attempt++) {
     try {
-      const response = await fetch(url, { method, headers, signal, body: isFile ? body : JSON.stringify(body) });
+      const response = await reach(fetch(url, { method, headers, signal, body: file ?? json }));
       if (response.ok) return response;
-      const { message, code } = (await response.json()).error;
-      error = failure(message, code);
-    } catch (cause) {
-      if (signal?.aborted) throw cause;
+      const { error } = await reach(response.json());
+      throw new ApiError(error?.code ?? "UNAVAILABLE", error?.message ?? UNREACHABLE);
+    } catch (error) {
+      if (attempt >= attempts || !isPassing(error)) throw error;
     }
-    if (attempt === 2 || !["UNAVAILABLE", "OVERLOADED"].includes(error.code)) throw error;
-    await new Promise((resolve) => setTimeout(resolve, 500 * 2 ** attempt));
+    await new Promise((resolve) => setTimeout(resolve, 250 * 2 ** attempt));
   }
 }
 
-export const call = async (method, path, options) => (await send(method, path, options)).json();
-export const get = (path, query) => call("GET", path, { query });
-export const post = (path, body, query) => call("POST", path, { body, query });
-
-/** Every page of a listing. */
-export async function all(path, name) {
-  const items = [];
-  for (let page = {}; page.next_page_token !== ""; items.push(...page[name])) {
-    page = await get(path, { page_size: 500, page_token: page.next_page_token });
+/**
+ * A broken connection, or a proxy's page in place of an answer, becomes an ApiError.
+ * @template T
+ * @param {Promise<T>} arriving
+ */
+async function reach(arriving) {
+  try {
+    return await arriving;
+  } catch (error) {
+    if (error instanceof DOMException && error.name === "AbortError") throw error;
+    throw new ApiError("UNAVAILABLE", UNREACHABLE);
   }
-  return items;
 }
 
+/**
+ * @template {Route} R
+ * @param {R} route
+ * @param {Request<R>} request
+ * @param {Options} [options]
+ * @returns {Promise<Answer<R>>}
+ */
+export async function call(route, request, options) {
+  return reach((await send(route, request, options)).json());
+}
+
+/**
+ * Sends a file as the body.
+ * @template {Route} R
+ * @param {R} route
+ * @param {Query<R>} request
+ * @param {Blob} file
+ * @returns {Promise<Answer<R>>}
+ */
+export async function upload(route, request, file) {
+  return reach((await send(route, request, { file })).json());
+}
+
+/**
+ * Every page of a listing.
+ * @template {Route} R
+ * @param {R} route
+ * @param {Request<R>} request
+ */
+export async function allPages(route, request) {
+  /** @type {Answer<R>[]} */
+  const pages = [];
+  let page_token = "";
+  do {
+    const response = await send(route, { ...request, page_size: MAX_PAGE_SIZE, page_token });
+    const page = await reach(response.json());
+    pages.push(page);
+    page_token = page.next_page_token;
+  } while (page_token);
+  return pages;
+}
+
+/** @type {Map<string, Promise<string>>} */
 const pictures = new Map();
 
-/** An address for an <img>, which cannot send a key itself. It lasts until the next place is shown. */
-export function picture(path) {
-  if (!pictures.has(path)) {
-    const loading = send("GET", path).then(async (response) => URL.createObjectURL(await response.blob()));
-    pictures.set(path, loading);
-    loading.catch(() => pictures.delete(path));
+/**
+ * An address for an <img>, which cannot send a key itself. It lasts until `forgetPictures`.
+ * @template {FileRoute} R
+ * @param {R} route
+ * @param {Request<R>} request
+ */
+export function picture(route, request) {
+  const { url } = addressOf(route, request);
+  let loading = pictures.get(url);
+  if (!loading) {
+    loading = fileAddress(route, request);
+    pictures.set(url, loading);
+    loading.catch(() => pictures.delete(url));
   }
-  return pictures.get(path);
+  return loading;
 }
 
 export function forgetPictures() {
@@ -61,19 +166,43 @@ export function forgetPictures() {
   pictures.clear();
 }
 
-export async function download(path, query, name) {
-  const href = URL.createObjectURL(await (await send("GET", path, { query })).blob());
+/**
+ * @template {FileRoute} R
+ * @param {R} route
+ * @param {Request<R>} request
+ * @param {string} name
+ */
+export async function download(route, request, name) {
+  const href = await fileAddress(route, request);
   Object.assign(document.createElement("a"), { href, download: name }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }
 
-export async function* stream(path, body, signal) {
-  const reader = (await send("POST", path, { body, signal })).body.pipeThrough(new TextDecoderStream()).getReader();
-  for (let rest = "", part = await reader.read(); !part.done; part = await reader.read()) {
+/**
+ * @param {string} route
+ * @param {object} request
+ */
+async function fileAddress(route, request) {
+  return URL.createObjectURL(await reach((await send(route, request)).blob()));
+}
+
+/**
+ * @template {Route} R
+ * @param {R} route
+ * @param {Request<R>} request
+ * @param {AbortSignal} signal
+ * @returns {AsyncGenerator<StreamEvent<R>>}
+ */
+export async function* stream(route, request, signal) {
+  const { body } = await send(route, request, { signal });
+  if (!body) return;
+  const reader = body.pipeThrough(new TextDecoderStream()).getReader();
+  let rest = "";
+  for (let part = await reach(reader.read()); !part.done; part = await reach(reader.read())) {
     const lines = (rest + part.value).split("\n");
-    rest = lines.pop();
+    rest = lines.pop() ?? "";
     for (const event of lines.map((line) => JSON.parse(line))) {
-      if (event.error) throw failure(event.error.message, event.error.code);
+      if (event.error) throw new ApiError(event.error.code, event.error.message);
       yield event;
     }
   }

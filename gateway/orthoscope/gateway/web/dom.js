@@ -1,4 +1,15 @@
+// @ts-nocheck
+// biome-ignore-all lint: not ported yet
 // Building the page. Text only ever becomes text nodes, never markup.
+import { render } from "./vendor/lit-html/lit-html.js";
+import { toast } from "./ui.js";
+
+function asNode(child) {
+  if (!child._$litType$) return child;
+  const fragment = document.createDocumentFragment();
+  render(child, fragment);
+  return fragment;
+}
 
 function fill(element, attributes, children) {
   for (const [name, value] of Object.entries(attributes ?? {})) {
@@ -11,25 +22,25 @@ function fill(element, attributes, children) {
   return put(element, children);
 }
 
-export const h = (tag, attributes, ...children) => fill(document.createElement(tag), attributes, children);
+export const h = (tag, attributes, ...children) =>
+  fill(document.createElement(tag), attributes, children);
 export const s = (tag, attributes, ...children) =>
   fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 
 /** Replaces an element's content. Whatever had the focus gets it back, by its data-key. */
 export function put(element, ...children) {
   const key = element.contains(document.activeElement) && document.activeElement.dataset.key;
-  element.replaceChildren(...children.flat(Infinity).filter((child) => child));
+  element.replaceChildren(
+    ...children
+      .flat(Infinity)
+      .filter((child) => child)
+      .map(asNode),
+  );
   if (key) element.querySelector(`[data-key="${CSS.escape(key)}"]`)?.focus({ preventScroll: true });
   return element;
 }
 
-export function toast(message, kind = "") {
-  const toasts = document.getElementById("toasts");
-  [...toasts.children].find((old) => old.firstChild.textContent === message)?.remove();
-  const note = h("div", { class: `toast ${kind}` }, h("span", {}, message), button("×", () => note.remove(), { "aria-label": "Dismiss" }));
-  toasts.append(note);
-  if (!kind) setTimeout(() => note.remove(), 4000);
-}
+export { toast };
 
 /** A handler whose failure is shown. */
 export function reporting(work) {
@@ -46,12 +57,16 @@ export function reporting(work) {
 
 export const button = (label, onclick, attributes) =>
   h("button", { type: "button", "data-key": label, onclick, ...attributes }, label);
-export const field = (label, control) => h("label", { class: "field" }, h("span", {}, label), control);
-export const notes = (notices) => notices.map((notice) => h("p", { class: "note" }, notice.message));
+export const field = (label, control) =>
+  h("label", { class: "field" }, h("span", {}, label), control);
+export const notes = (notices) =>
+  notices.map((notice) => h("p", { class: "note" }, notice.message));
 
 /** `choices` are pairs of a value and its words. */
 export function select(choices, value, onchange, attributes) {
-  const options = choices.map(([key, words]) => h("option", { value: key, selected: key === value }, words));
+  const options = choices.map(([key, words]) =>
+    h("option", { value: key, selected: key === value }, words),
+  );
   return h("select", { onchange: (event) => onchange(event.target.value), ...attributes }, options);
 }
 
@@ -65,20 +80,41 @@ export const numberOf = (input) => (input.value === "" ? null : input.valueAsNum
 /** A heading that starts with ">" is of a column of figures. A row is cells, or a whole element. */
 export function table(headings, rows, attributes) {
   const figures = headings.map((heading) => (heading.startsWith(">") ? "figure" : null));
-  const head = headings.map((heading, i) => h("th", { scope: "col", class: figures[i] }, heading.replace(">", "")));
-  const body = rows.map((row) => (Array.isArray(row) ? h("tr", {}, row.map((cell) => h("td", {}, cell))) : row));
-  for (const row of body) [...row.cells].forEach((cell, i) => figures[i] && cell.classList.add("figure"));
+  const head = headings.map((heading, i) =>
+    h("th", { scope: "col", class: figures[i] }, heading.replace(">", "")),
+  );
+  const body = rows.map((row) =>
+    Array.isArray(row)
+      ? h(
+          "tr",
+          {},
+          row.map((cell) => h("td", {}, cell)),
+        )
+      : row,
+  );
+  for (const row of body)
+    [...row.cells].forEach((cell, i) => figures[i] && cell.classList.add("figure"));
   return h("table", attributes, h("thead", {}, h("tr", {}, head)), h("tbody", {}, body));
 }
 
 /** Gives the label of the button that was chosen, or "" for none. The first is the main one. */
 export function ask(title, content, labels) {
-  const buttons = labels.map((label, i) => h("button", { value: label, class: i ? null : "main", formnovalidate: i > 0 }, label));
-  const form = h("form", { method: "dialog" }, h("h2", { id: "asking" }, title), content, h("div", { class: "row end" }, buttons));
+  const buttons = labels.map((label, i) =>
+    h("button", { value: label, class: i ? null : "main", formnovalidate: i > 0 }, label),
+  );
+  const form = h(
+    "form",
+    { method: "dialog" },
+    h("h2", { id: "asking" }, title),
+    content,
+    h("div", { class: "row end" }, buttons),
+  );
   const dialog = h("dialog", { "aria-labelledby": "asking" }, form);
   document.body.append(dialog);
   dialog.showModal();
-  return new Promise((resolve) => dialog.addEventListener("close", () => (dialog.remove(), resolve(dialog.returnValue))));
+  return new Promise((resolve) =>
+    dialog.addEventListener("close", () => (dialog.remove(), resolve(dialog.returnValue))),
+  );
 }
 
 /** Runs `work` one at a time. Calls that come meanwhile make one more run. */
@@ -88,7 +124,7 @@ export function latest(work) {
   return async () => {
     again = true;
     if (running) return;
-    for (running = true; again; ) {
+    for (running = true; again;) {
       again = false;
       await reporting(work)();
     }
@@ -118,6 +154,9 @@ export function takeDrops(element, take) {
   element.addEventListener("dragover", over(true));
   element.addEventListener("dragleave", over(false));
   element.addEventListener("drop", over(false));
-  element.addEventListener("drop", reporting((event) => take([...event.dataTransfer.files], event.target)));
+  element.addEventListener(
+    "drop",
+    reporting((event) => take([...event.dataTransfer.files], event.target)),
+  );
   return element;
 }

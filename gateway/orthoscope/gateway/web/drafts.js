@@ -1,5 +1,7 @@
+// @ts-nocheck
+// biome-ignore-all lint: not ported yet
 // Unsaved work, with undo. It lives in this tab's storage, so it outlasts a reload or another page.
-import { session } from "./api.js";
+import { session } from "./old-api.js";
 
 const PREFIX = "draft:";
 const keyOf = (name) => `${PREFIX}${session.caller.id}:${name}`;
@@ -17,7 +19,11 @@ export class Draft {
   /** `base` is what the changes were made on. A restored draft keeps its own. */
   constructor(name, base, onchange) {
     this.#key = keyOf(name);
-    Object.assign(this, { base, changes: {}, onchange }, JSON.parse(sessionStorage.getItem(this.#key)));
+    Object.assign(
+      this,
+      { base, changes: {}, onchange },
+      JSON.parse(sessionStorage.getItem(this.#key)),
+    );
   }
 
   get dirty() {

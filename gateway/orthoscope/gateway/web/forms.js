@@ -1,37 +1,58 @@
-// Parts of the dialogs that change a record.
-import { ask, h, put } from "./dom.js";
+// Reading what a person types.
+import { html, nothing } from "./ui.js";
 
-/** Asks, then gives what `change` gives. A refused value is shown in the dialog, with all that was typed. */
-export async function askAndDo(title, content, label, change) {
-  const fault = h("div", { role: "alert" });
-  while ((await ask(title, [content, fault], [label, "Cancel"])) === label) {
-    try {
-      return await change();
-    } catch (error) {
-      if (!["INVALID_ARGUMENT", "UNAVAILABLE"].includes(error.code)) throw error;
-      put(fault, h("p", { class: "callout" }, error.message));
-    }
+const DAY_MS = 24 * 3600 * 1000;
+export const FIRST_DAY = "1901-01-02";
+export const lastDay = () => new Date(Date.now() + DAY_MS).toISOString().slice(0, 10);
+
+/** @typedef {{ min: number, max: number }} Limits */
+
+/**
+ * A comma is a decimal point. An empty text is null.
+ * @param {string} text
+ * @param {Limits} limits
+ * @returns {{ value?: number | null, fault?: string }}
+ */
+export function readNumber(text, { min, max }) {
+  const plain = text.trim().replace(",", ".").replace("−", "-");
+  if (!plain) return { value: null };
+  const value = /^[-+]?(\d+\.?\d*|\.\d+)$/.test(plain) ? Number(plain) : Number.NaN;
+  return value >= min && value <= max
+    ? { value }
+    : { fault: `Give a number from ${min} to ${max}.` };
+}
+
+/**
+ * For a dialog, which stays open while it holds no such number. Read its text with `readNumber`.
+ * @param {string} name
+ * @param {Limits & { value?: number, required?: boolean }} options
+ */
+export function numberInput(name, { value, required, ...limits }) {
+  /** @param {Event} event */
+  function check(event) {
+    const input = /** @type {HTMLInputElement} */ (event.target);
+    input.setCustomValidity(readNumber(input.value, limits).fault ?? "");
   }
-  return null;
+  return html`<input
+    name=${name}
+    inputmode="decimal"
+    autocomplete="off"
+    value=${value ?? nothing}
+    ?required=${required}
+    @input=${check}
+  />`;
 }
 
-let groups = 0;
-
-/** One of `options`, each { value, words, note?, more? }. `more` is an element that shows while it is chosen. */
-export function choice(legend, options, initial) {
-  const name = `choice-${++groups}`;
-  const radios = options.map(({ value }) => h("input", { type: "radio", name, required: true, checked: value === initial, onchange: showMore }));
-  const extras = options.map(({ more }) => more && h("fieldset", { class: "more" }, more));
-  function showMore() {
-    extras.forEach((extra, i) => extra && Object.assign(extra, { hidden: !radios[i].checked, disabled: !radios[i].checked }));
-  }
-  showMore();
-  const rows = options.map(({ words, note }, i) => [h("label", { class: "option" }, radios[i], h("span", {}, words, note && h("small", {}, note))), extras[i]]);
-  return { element: h("fieldset", {}, h("legend", { class: "unseen" }, legend), rows), value: () => options[radios.findIndex((radio) => radio.checked)]?.value };
-}
-
-/** Takes the days that the server takes. */
-export function dateInput(attributes) {
-  const tomorrow = new Date(Date.now() + 24 * 3600 * 1000).toISOString().slice(0, 10);
-  return h("input", { type: "date", min: "1901-01-02", max: tomorrow, ...attributes });
-}
+/**
+ * For a dialog. It takes the days that the server takes.
+ * @param {string} name
+ * @param {string} [value]
+ */
+export const dateInput = (name, value) =>
+  html`<input
+    type="date"
+    name=${name}
+    min=${FIRST_DAY}
+    max=${lastDay()}
+    value=${value ?? nothing}
+  />`;

@@ -1,9 +1,15 @@
+// @ts-nocheck
+// biome-ignore-all lint: not ported yet
 // How a patient and their images are named and described.
 import { byDate } from "./ages.js";
 import { h, table } from "./dom.js";
 import { day, moment } from "./words.js";
 
-export const SEXES = [["SEX_UNSPECIFIED", "Sex unknown"], ["SEX_FEMALE", "Female"], ["SEX_MALE", "Male"]];
+export const SEXES = [
+  ["SEX_UNSPECIFIED", "Sex unknown"],
+  ["SEX_FEMALE", "Female"],
+  ["SEX_MALE", "Male"],
+];
 export const STAGES = [
   ["TREATMENT_STAGE_UNSPECIFIED", "Not recorded"],
   ["TREATMENT_STAGE_BEFORE", "Before treatment"],
@@ -26,8 +32,10 @@ export function partsOf({ name = "", patient_id = "", issuer, birth_date, sex } 
 }
 
 /** `reference` is a case's, for a record that has no name. */
-export const nameOf = (record, reference) => record.identity?.name || reference || record.identity?.patient_id || "Unnamed patient";
-export const patientLink = (record, reference) => h("a", { href: `#/patients/${record.id}` }, nameOf(record, reference));
+export const nameOf = (record, reference) =>
+  record.identity?.name || reference || record.identity?.patient_id || "Unnamed patient";
+export const patientLink = (record, reference) =>
+  h("a", { href: `#/patients/${record.id}` }, nameOf(record, reference));
 
 /** Such as "ID 1042 · born 14 Mar 2014 · Female". */
 export function particulars(identity) {
@@ -35,14 +43,18 @@ export function particulars(identity) {
   return [ID && `ID ${ID}`, born && `born ${born}`, sex].filter((words) => words).join(" · ");
 }
 
-export const inFull = (identity) => [identity?.name, particulars(identity)].filter((words) => words).join(" · ");
+export const inFull = (identity) =>
+  [identity?.name, particulars(identity)].filter((words) => words).join(" · ");
 
 /** `columns` are pairs of a heading and an identity. The parts named in `differing` are marked. */
 export function sideBySide(columns, differing) {
   const parts = columns.map(([, identity]) => partsOf(identity));
   const rows = Object.keys(parts[0]).map((name) => {
     const differs = differing.includes(name);
-    const label = [name[0].toUpperCase() + name.slice(1), differs && h("span", { class: "bad" }, " differs")];
+    const label = [
+      name[0].toUpperCase() + name.slice(1),
+      differs && h("span", { class: "bad" }, " differs"),
+    ];
     return [label, ...parts.map((part) => h(differs ? "b" : "span", {}, part[name] || "–"))];
   });
   return table(["Part", ...columns.map(([heading]) => heading)], rows, { class: "identities" });
@@ -56,7 +68,11 @@ export function overruled({ differences, reason, author_name, time }) {
 export function namedInOrder(items, record) {
   const earlierFirst = byDate(record);
   const sorted = items.toSorted((a, b) => earlierFirst(a.image, b.image));
-  const names = sorted.map(({ image }) => [image.date ? day(image.date) : "No date", stageOf(image).toLowerCase()].filter((words) => words).join(", "));
+  const names = sorted.map(({ image }) =>
+    [image.date ? day(image.date) : "No date", stageOf(image).toLowerCase()]
+      .filter((words) => words)
+      .join(", "),
+  );
   return sorted.map((item, i) => {
     const isShared = names.indexOf(names[i]) !== names.lastIndexOf(names[i]);
     const number = names.slice(0, i + 1).filter((name) => name === names[i]).length;

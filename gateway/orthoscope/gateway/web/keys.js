@@ -1,3 +1,5 @@
+// @ts-nocheck
+// biome-ignore-all lint: not ported yet
 // The keys that a page answers to.
 import { ask, h, reporting, table } from "./dom.js";
 
@@ -14,15 +16,32 @@ const HELP = [
   ["Esc", "Choose nothing"],
 ];
 
-export const showKeys = () => ask("Keys", table(["Key", "Does"], HELP.map(([key, does]) => [h("kbd", {}, key), does])), ["Close"]);
+export const showKeys = () =>
+  ask(
+    "Keys",
+    table(
+      ["Key", "Does"],
+      HELP.map(([key, does]) => [h("kbd", {}, key), does]),
+    ),
+    ["Close"],
+  );
 
 /** `actions` are by key, with "^" for Ctrl. Gives the function that ends it. */
 export function listenForKeys(draft, actions) {
-  const all = { "^z": () => draft.undo(), "^y": () => draft.redo(), "^Z": () => draft.redo(), "?": showKeys, ...actions };
+  const all = {
+    "^z": () => draft.undo(),
+    "^y": () => draft.redo(),
+    "^Z": () => draft.redo(),
+    "?": showKeys,
+    ...actions,
+  };
   const listener = reporting((event) => {
-    const letter = event.key?.length === 1 && (event.shiftKey ? event.key.toUpperCase() : event.key.toLowerCase());
+    const letter =
+      event.key?.length === 1 &&
+      (event.shiftKey ? event.key.toUpperCase() : event.key.toLowerCase());
     const name = (event.ctrlKey || event.metaKey ? "^" : "") + (letter || event.key);
-    const typing = event.target.closest("input:not([type=range]), textarea, select") && name !== "^s";
+    const typing =
+      event.target.closest("input:not([type=range]), textarea, select") && name !== "^s";
     const pressing = name === "Enter" && event.target.closest("button, a, summary");
     if (typing || pressing || !all[name] || document.querySelector("dialog[open]")) return;
     event.preventDefault();

@@ -1,5 +1,7 @@
+// @ts-nocheck
+// biome-ignore-all lint: not ported yet
 // Signing in, and which place the address names.
-import { forgetPictures, get, may, session } from "./api.js";
+import { forgetPictures, get, may, session } from "./old-api.js";
 import { casesPage } from "./cases.js";
 import { coursePage, exercisesPage } from "./courses.js";
 import { ask, button, field, h, put, reporting, toast } from "./dom.js";
@@ -25,7 +27,14 @@ let page = null; // { element, leave? }
 let showing = 0;
 
 function nothingPage() {
-  return { element: h("div", { class: "sheet" }, h("h1", {}, "Nothing to show"), h("p", {}, "This key has neither the scope read nor learn.")) };
+  return {
+    element: h(
+      "div",
+      { class: "sheet" },
+      h("h1", {}, "Nothing to show"),
+      h("p", {}, "This key has neither the scope read nor learn."),
+    ),
+  };
 }
 
 async function show() {
@@ -43,14 +52,28 @@ async function show() {
   const learning = /^#\/(learn|course)/.test(location.hash) || !may("read");
   const inCases = /^#\/(cases|review)/.test(location.hash);
   const link = (href, words, here) => h("a", { href, "aria-current": here ? "page" : null }, words);
-  put(document.getElementById("places"), may("read") && [link("#/", "Patients", !learning && !inCases), link("#/cases", "Cases", inCases)], may("learn") && link("#/learn", "Learn", learning));
+  put(
+    document.getElementById("places"),
+    may("read") && [
+      link("#/", "Patients", !learning && !inCases),
+      link("#/cases", "Cases", inCases),
+    ],
+    may("learn") && link("#/learn", "Learn", learning),
+  );
   const [pattern, make] = PLACES.find(([pattern]) => pattern.test(location.hash));
   let made;
   try {
     made = await make(...location.hash.match(pattern).slice(1));
   } catch (error) {
     if (!error.code) console.error(error);
-    made = { element: h("div", { class: "sheet" }, h("h1", {}, "This cannot be shown"), h("p", {}, error.message)) };
+    made = {
+      element: h(
+        "div",
+        { class: "sheet" },
+        h("h1", {}, "This cannot be shown"),
+        h("p", {}, error.message),
+      ),
+    };
   }
   if (turn !== showing) return made.leave?.();
   page = made;
@@ -66,13 +89,21 @@ async function signIn(key) {
     return showSignIn();
   }
   localStorage.setItem("key", key);
-  put(document.getElementById("account"), h("span", {}, session.caller.name), button("Sign out", signOut));
+  put(
+    document.getElementById("account"),
+    h("span", {}, session.caller.name),
+    button("Sign out", signOut),
+  );
   return show();
 }
 
 async function signOut() {
   const warning = h("p", {}, "This tab holds work that is not saved. Signing out discards it.");
-  if (anyUnsaved() && (await ask("Sign out?", warning, ["Stay", "Discard and sign out"])) !== "Discard and sign out") return;
+  if (
+    anyUnsaved() &&
+    (await ask("Sign out?", warning, ["Stay", "Discard and sign out"])) !== "Discard and sign out"
+  )
+    return;
   localStorage.removeItem("key");
   sessionStorage.clear();
   location.replace(location.pathname);
@@ -81,8 +112,24 @@ async function signOut() {
 function showSignIn() {
   const key = h("input", { type: "password", autocomplete: "off", required: true });
   const onsubmit = (event) => (event.preventDefault(), signIn(key.value.trim()));
-  const help = h("p", { class: "note" }, "Open the link that the server printed at its first start, or make a key with ", h("code", {}, "orthoscope keys create NAME"), ".");
-  put(main, h("form", { class: "sheet narrow", onsubmit }, h("h1", {}, "Sign in"), field("Key", key), h("button", { class: "main" }, "Sign in"), help));
+  const help = h(
+    "p",
+    { class: "note" },
+    "Open the link that the server printed at its first start, or make a key with ",
+    h("code", {}, "orthoscope keys create NAME"),
+    ".",
+  );
+  put(
+    main,
+    h(
+      "form",
+      { class: "sheet narrow", onsubmit },
+      h("h1", {}, "Sign in"),
+      field("Key", key),
+      h("button", { class: "main" }, "Sign in"),
+      help,
+    ),
+  );
 }
 
 addEventListener("hashchange", reporting(show));

@@ -1,5 +1,7 @@
+// @ts-nocheck
+// biome-ignore-all lint: not ported yet
 // Who changed the case, and when.
-import { all } from "./api.js";
+import { all } from "./old-api.js";
 import { h, latest, put, table } from "./dom.js";
 import { moment } from "./words.js";
 
@@ -27,9 +29,20 @@ export function historyPanel({ work }) {
   const load = latest(async () => {
     const revisions = await all(`${work.path}/revisions`, "revisions");
     const rows = revisions.map(({ number, action, author_name, time }, i) => {
-      const link = h("a", { href: `#/cases/${work.saved.id}${i ? `/${number}` : ""}` }, `Revision ${number}`);
-      const cells = [link, [ACTIONS[action] ?? action, h("small", {}, `${author_name}, ${moment(time)}`)]];
-      return h("tr", { class: number === work.saved.revision && "chosen" }, cells.map((cell) => h("td", {}, cell)));
+      const link = h(
+        "a",
+        { href: `#/cases/${work.saved.id}${i ? `/${number}` : ""}` },
+        `Revision ${number}`,
+      );
+      const cells = [
+        link,
+        [ACTIONS[action] ?? action, h("small", {}, `${author_name}, ${moment(time)}`)],
+      ];
+      return h(
+        "tr",
+        { class: number === work.saved.revision && "chosen" },
+        cells.map((cell) => h("td", {}, cell)),
+      );
     });
     put(element, table(["Revision", "Change"], rows));
   });

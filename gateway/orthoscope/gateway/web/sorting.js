@@ -1,8 +1,10 @@
+// @ts-nocheck
+// biome-ignore-all lint: not ported yet
 // Whose the files are that do not say so themselves.
-import { may, post } from "./api.js";
+import { may, post } from "./old-api.js";
 import { ask, h } from "./dom.js";
 import { patientOf } from "./filing.js";
-import { choice } from "./forms.js";
+import { choice } from "./old-forms.js";
 import { patientPicker } from "./patient-picker.js";
 import { counted } from "./words.js";
 
@@ -33,7 +35,9 @@ async function asOneVisit(filing, film, files) {
 /** `patient` is a picker's value. A new one is opened with the first file that is accepted. */
 async function asOnePatient(filing, files, patient) {
   for (const file of files) {
-    const filed = await (patient.record ? filing.underPatient(file, patient.record) : filing.underNewPatient(file, patient.identity));
+    const filed = await (patient.record
+      ? filing.underPatient(file, patient.record)
+      : filing.underNewPatient(file, patient.identity));
     if (filed) patient = patientOf(filed.case);
   }
 }
@@ -42,8 +46,15 @@ async function oneByOne(filing, files) {
   for (const [i, file] of files.entries()) {
     const picker = patientPicker({ suggested: filing.patients.slice(-5), offersNew: true });
     const url = /^image\/(jpeg|png|webp|bmp)$/.test(file.type) && URL.createObjectURL(file);
-    const content = [url && h("img", { class: "glimpse", src: url, alt: file.name }), picker.element];
-    const answer = await ask(`Whose is ${file.name}? (${i + 1} of ${files.length})`, content, ["Add it", "Leave it out", "Stop"]);
+    const content = [
+      url && h("img", { class: "glimpse", src: url, alt: file.name }),
+      picker.element,
+    ];
+    const answer = await ask(`Whose is ${file.name}? (${i + 1} of ${files.length})`, content, [
+      "Add it",
+      "Leave it out",
+      "Stop",
+    ]);
     if (url) URL.revokeObjectURL(url);
     if (answer === "Add it") await asOnePatient(filing, [file], picker.value());
     else if (answer !== "Leave it out") return;
@@ -55,7 +66,11 @@ async function askWhose(filing, files) {
   const picker = patientPicker({ suggested: filing.patients.slice(-5), offersNew: true });
   const how = choice("Whose they are", [
     { value: "one", words: "They are all one patient's", more: picker.element },
-    { value: "each", words: "Each is a different patient's", note: "Each gets a new record, under the file's name." },
+    {
+      value: "each",
+      words: "Each is a different patient's",
+      note: "Each gets a new record, under the file's name.",
+    },
     { value: "ask", words: "I will say for each file" },
   ]);
   const content = [
@@ -63,7 +78,13 @@ async function askWhose(filing, files) {
     h("p", { class: "note file-names", tabindex: 0 }, files.map(({ name }) => name).join(", ")),
     how.element,
   ];
-  if ((await ask(`Whose are these ${counted(files.length, "file")}?`, content, ["Go on", "Leave them out"])) !== "Go on") return;
+  if (
+    (await ask(`Whose are these ${counted(files.length, "file")}?`, content, [
+      "Go on",
+      "Leave them out",
+    ])) !== "Go on"
+  )
+    return;
   if (how.value() === "one") return asOnePatient(filing, files, picker.value());
   if (how.value() === "ask") return oneByOne(filing, files);
   for (const file of files) await filing.underNewPatient(file);

@@ -1,3 +1,5 @@
+// @ts-nocheck
+// biome-ignore-all lint: not ported yet
 // The film under its tracing: zooming, panning, dragging and the magnifier. It keeps no tracing itself.
 import { button, h, put, s } from "./dom.js";
 import { dots, filmLines, handles, labels, line, tracingLines } from "./marks.js";
@@ -10,7 +12,11 @@ const apart = (a, b) => Math.hypot(a.x - b.x, a.y - b.y);
 function lay(image, film, matrix) {
   // A pixel's coordinates are those of its centre.
   const transform = matrix.translate(-0.5, -0.5).toString();
-  Object.assign(image.style, { width: `${film.width_px}px`, height: `${film.height_px}px`, transform });
+  Object.assign(image.style, {
+    width: `${film.width_px}px`,
+    height: `${film.height_px}px`,
+    transform,
+  });
 }
 
 /**
@@ -29,7 +35,12 @@ export class Viewer {
   #cursor = null;
   #frame = 0;
   #image = h("img", { alt: "The film", draggable: "false" });
-  #overlay = h("img", { alt: "The other film", draggable: "false", class: "overlay", hidden: true });
+  #overlay = h("img", {
+    alt: "The other film",
+    draggable: "false",
+    class: "overlay",
+    hidden: true,
+  });
   #enlarged = h("img", { alt: "" });
   #loupe = h("div", { class: "loupe", hidden: true }, this.#enlarged);
   #marks = s("svg", { "aria-hidden": true });
@@ -49,7 +60,10 @@ export class Viewer {
         onpointermove: (event) => this.#move(event),
         onpointerup: (event) => this.#up(event),
         onpointercancel: (event) => this.#up(event),
-        onwheel: (event) => (event.preventDefault(), this.#zoom(Math.exp(-event.deltaY / (event.ctrlKey ? 100 : 500)), this.#where(event))),
+        onwheel: (event) => (
+          event.preventDefault(),
+          this.#zoom(Math.exp(-event.deltaY / (event.ctrlKey ? 100 : 500)), this.#where(event))
+        ),
         onkeydown: (event) => this.#key(event) && event.preventDefault(),
       },
       this.#image,
@@ -67,11 +81,15 @@ export class Viewer {
   show(url, film, aspect = 1) {
     this.#image.src = this.#enlarged.src = url;
     [this.#film, this.#pose] = [film, new DOMMatrix().scale(1, aspect)];
-    const at = Object.fromEntries(this.#owner.scene().points.map((point) => [point.code, pixel(point)]));
+    const at = Object.fromEntries(
+      this.#owner.scene().points.map((point) => [point.code, pixel(point)]),
+    );
     if (at.Po && at.Or && at.N && at.Me) {
       const towards = (a, b) => this.#pose.transformPoint(new DOMPoint(b.x - a.x, b.y - a.y));
       const forward = towards(at.Po, at.Or);
-      this.#pose = new DOMMatrix().rotate(-90 * Math.round(Math.atan2(forward.y, forward.x) / (Math.PI / 2))).multiply(this.#pose);
+      this.#pose = new DOMMatrix()
+        .rotate(-90 * Math.round(Math.atan2(forward.y, forward.x) / (Math.PI / 2)))
+        .multiply(this.#pose);
       if (towards(at.N, at.Me).y < 0) this.#pose = new DOMMatrix().flipY().multiply(this.#pose);
     }
     this.fit();
@@ -82,10 +100,16 @@ export class Viewer {
     const { width_px: width, height_px: height } = this.#film;
     const { points, fitWhole } = this.#owner.scene();
     const close = !whole && !fitWhole && points.length > 10;
-    const places = (close ? points.map(pixel) : [new DOMPoint(0, 0), new DOMPoint(width, height)]).map((p) => this.#pose.transformPoint(p));
-    const [[left, right], [top, bottom]] = ["x", "y"].map((axis) => [Math.min, Math.max].map((end) => end(...places.map((p) => p[axis]))));
+    const places = (
+      close ? points.map(pixel) : [new DOMPoint(0, 0), new DOMPoint(width, height)]
+    ).map((p) => this.#pose.transformPoint(p));
+    const [[left, right], [top, bottom]] = ["x", "y"].map((axis) =>
+      [Math.min, Math.max].map((end) => end(...places.map((p) => p[axis]))),
+    );
     const { clientWidth, clientHeight } = this.stage;
-    const zoom = Math.min(clientWidth / (right - left), clientHeight / (bottom - top)) / (close ? 1.35 : 1) || 1;
+    const zoom =
+      Math.min(clientWidth / (right - left), clientHeight / (bottom - top)) / (close ? 1.35 : 1) ||
+      1;
     const centred = new DOMMatrix().translate(clientWidth / 2, clientHeight / 2).scale(zoom);
     this.#become(centred.translate(-(left + right) / 2, -(top + bottom) / 2).multiply(this.#pose));
     this.#fitted = !whole;
@@ -94,7 +118,8 @@ export class Viewer {
   /** Pans so that a point is in sight. */
   reveal(point) {
     const [at, middle] = [this.#view.transformPoint(pixel(point)), this.#middle()];
-    if (Math.abs(at.x / middle.x - 1) > 0.85 || Math.abs(at.y / middle.y - 1) > 0.85) this.#pan(middle.x - at.x, middle.y - at.y);
+    if (Math.abs(at.x / middle.x - 1) > 0.85 || Math.abs(at.y / middle.y - 1) > 0.85)
+      this.#pan(middle.x - at.x, middle.y - at.y);
   }
 
   /** At the next frame, however often it is asked. */
@@ -103,7 +128,17 @@ export class Viewer {
   }
 
   #draw() {
-    const { points, selected, ghosts = [], links = [], strokes = [], outlines = {}, overlay, picking, hint } = this.#owner.scene();
+    const {
+      points,
+      selected,
+      ghosts = [],
+      links = [],
+      strokes = [],
+      outlines = {},
+      overlay,
+      picking,
+      hint,
+    } = this.#owner.scene();
     const [view, look] = [this.#view, this.#look];
     const at = (point) => view.transformPoint(pixel(point));
     const filter = `invert(${+(look.invert !== Boolean(this.#film.negative))}) brightness(${look.brightness}) contrast(${look.contrast})`;
@@ -112,17 +147,34 @@ export class Viewer {
     this.#overlay.hidden = !overlay;
     if (overlay) {
       if (this.#overlay.src !== overlay.url) this.#overlay.src = overlay.url;
-      Object.assign(this.#overlay.style, { opacity: overlay.opacity, filter: `invert(${+overlay.film.negative})` });
+      Object.assign(this.#overlay.style, {
+        opacity: overlay.opacity,
+        filter: `invert(${+overlay.film.negative})`,
+      });
       lay(this.#overlay, overlay.film, view.multiply(overlay.matrix));
     }
-    const ends = (stroke) => [1, 2].map((n) => at({ x_px: stroke[`x${n}_px`], y_px: stroke[`y${n}_px`] }));
+    const ends = (stroke) =>
+      [1, 2].map((n) => at({ x_px: stroke[`x${n}_px`], y_px: stroke[`y${n}_px`] }));
     put(
       this.#marks,
-      look.lines && s("g", { class: strokes.length ? "faint" : null }, filmLines(outlines, at), tracingLines(points, at, overlay && "this"), overlay && tracingLines(ghosts, at, "other")),
+      look.lines &&
+        s(
+          "g",
+          { class: strokes.length ? "faint" : null },
+          filmLines(outlines, at),
+          tracingLines(points, at, overlay && "this"),
+          overlay && tracingLines(ghosts, at, "other"),
+        ),
       links.map(([a, b]) => line(at(a), at(b), "link")),
-      strokes.map((stroke) => line(...ends(stroke), stroke.continuation ? "stroke continued" : "stroke")),
+      strokes.map((stroke) =>
+        line(...ends(stroke), stroke.continuation ? "stroke continued" : "stroke"),
+      ),
       dots(ghosts, at, {}),
-      dots(handles(points, selected), at, { selected, zoom: Math.hypot(view.a, view.b), radii: look.radii }),
+      dots(handles(points, selected), at, {
+        selected,
+        zoom: Math.hypot(view.a, view.b),
+        radii: look.radii,
+      }),
       look.labels && labels(handles(points, selected), overlay ? [] : ghosts, at),
     );
     if (this.#hint.textContent !== (hint ?? "")) this.#hint.textContent = hint ?? "";
@@ -137,8 +189,21 @@ export class Viewer {
     // Beside the point and above it, where no finger hides it.
     const x = at.x > LOUPE + 40 ? at.x - LOUPE - 30 : at.x + 30;
     const y = at.y > LOUPE + 40 ? at.y - LOUPE - 30 : at.y + 30;
-    Object.assign(this.#loupe.style, { left: `${x}px`, top: `${y}px`, width: `${LOUPE}px`, height: `${LOUPE}px` });
-    lay(this.#enlarged, this.#film, new DOMMatrix().translate(LOUPE / 2, LOUPE / 2).scale(3).translate(-at.x, -at.y).multiply(this.#view));
+    Object.assign(this.#loupe.style, {
+      left: `${x}px`,
+      top: `${y}px`,
+      width: `${LOUPE}px`,
+      height: `${LOUPE}px`,
+    });
+    lay(
+      this.#enlarged,
+      this.#film,
+      new DOMMatrix()
+        .translate(LOUPE / 2, LOUPE / 2)
+        .scale(3)
+        .translate(-at.x, -at.y)
+        .multiply(this.#view),
+    );
   }
 
   #become(view) {
@@ -169,8 +234,11 @@ export class Viewer {
 
   #nearest(at, reach) {
     const { points, selected } = this.#owner.scene();
-    const distance = (point) => apart(this.#view.transformPoint(pixel(point)), at) - (point.code === selected ? 3 : 0);
-    return handles(points, selected).filter((point) => distance(point) <= reach).sort((a, b) => distance(a) - distance(b))[0];
+    const distance = (point) =>
+      apart(this.#view.transformPoint(pixel(point)), at) - (point.code === selected ? 3 : 0);
+    return handles(points, selected)
+      .filter((point) => distance(point) <= reach)
+      .sort((a, b) => distance(a) - distance(b))[0];
   }
 
   #down(event) {
@@ -180,14 +248,25 @@ export class Viewer {
     this.#press = null; // a second finger ends a drag, and begins a pinch
     if (this.#pointers.size > 1) return;
     const { picking, editable } = this.#owner.scene();
-    const point = !picking && event.button === 0 && this.#nearest(at, event.pointerType === "touch" ? 24 : 11);
+    const point =
+      !picking && event.button === 0 && this.#nearest(at, event.pointerType === "touch" ? 24 : 11);
     const from = point && this.#view.transformPoint(pixel(point));
-    this.#press = { start: at, from, code: editable && point?.code, moved: false, picks: picking && event.button === 0 };
+    this.#press = {
+      start: at,
+      from,
+      code: editable && point?.code,
+      moved: false,
+      picks: picking && event.button === 0,
+    };
     if (point) this.#owner.select(point.code);
   }
 
   #move(event) {
-    const [at, before, press] = [this.#where(event), this.#pointers.get(event.pointerId), this.#press];
+    const [at, before, press] = [
+      this.#where(event),
+      this.#pointers.get(event.pointerId),
+      this.#press,
+    ];
     this.#cursor = event.pointerType === "touch" ? null : at;
     if (!before) {
       this.stage.classList.toggle("over", Boolean(this.#nearest(at, 11)));
@@ -196,12 +275,18 @@ export class Viewer {
     this.#pointers.set(event.pointerId, at);
     const other = [...this.#pointers].find(([id]) => id !== event.pointerId)?.[1];
     if (other) {
-      this.#zoom(apart(at, other) / (apart(before, other) || 1), new DOMPoint((before.x + other.x) / 2, (before.y + other.y) / 2));
+      this.#zoom(
+        apart(at, other) / (apart(before, other) || 1),
+        new DOMPoint((before.x + other.x) / 2, (before.y + other.y) / 2),
+      );
       return this.#pan((at.x - before.x) / 2, (at.y - before.y) / 2);
     }
     if (press && !(press.moved ||= apart(at, press.start) > (press.code ? 2 : 5))) return;
     if (!press?.code) return this.#pan(at.x - before.x, at.y - before.y);
-    const to = new DOMPoint(press.from.x + at.x - press.start.x, press.from.y + at.y - press.start.y);
+    const to = new DOMPoint(
+      press.from.x + at.x - press.start.x,
+      press.from.y + at.y - press.start.y,
+    );
     this.#owner.move(press.code, ...this.#onFilm(to), press);
   }
 
@@ -223,9 +308,16 @@ export class Viewer {
     const point = editable && points.find((p) => p.code === selected);
     if (event.key in ARROWS) {
       const [x, y] = ARROWS[event.key];
-      if (!point) return this.#pan(-40 * x, -40 * y), true;
-      const [at, step] = [this.#view.transformPoint(pixel(point)), Math.hypot(this.#view.a, this.#view.b) * (event.shiftKey ? 10 : 1)];
-      this.#owner.move(point.code, ...this.#onFilm(new DOMPoint(at.x + x * step, at.y + y * step)), `nudge ${point.code}`);
+      if (!point) return (this.#pan(-40 * x, -40 * y), true);
+      const [at, step] = [
+        this.#view.transformPoint(pixel(point)),
+        Math.hypot(this.#view.a, this.#view.b) * (event.shiftKey ? 10 : 1),
+      ];
+      this.#owner.move(
+        point.code,
+        ...this.#onFilm(new DOMPoint(at.x + x * step, at.y + y * step)),
+        `nudge ${point.code}`,
+      );
       return true;
     }
     const actions = {
@@ -238,34 +330,64 @@ export class Viewer {
     };
     if (!actions[event.key]) return false;
     event.stopPropagation();
-    return actions[event.key](), true;
+    return (actions[event.key](), true);
   }
 
   #makeTools(more) {
     const set = (name, value) => ((this.#look[name] = value), this.draw());
     const toggle = (label, name) =>
-      button(label, ({ target }) => (set(name, !this.#look[name]), target.setAttribute("aria-pressed", this.#look[name])), { "aria-pressed": this.#look[name] });
+      button(
+        label,
+        ({ target }) => (
+          set(name, !this.#look[name]),
+          target.setAttribute("aria-pressed", this.#look[name])
+        ),
+        { "aria-pressed": this.#look[name] },
+      );
     const slider = (sign, label, name) =>
-      h("label", { class: "slider", title: label }, h("span", { "aria-hidden": true }, sign), h("input", {
-        type: "range", min: 0.4, max: 2.5, step: 0.05, value: 1, "aria-label": label,
-        oninput: ({ target }) => set(name, target.value),
-      }));
+      h(
+        "label",
+        { class: "slider", title: label },
+        h("span", { "aria-hidden": true }, sign),
+        h("input", {
+          type: "range",
+          min: 0.4,
+          max: 2.5,
+          step: 0.05,
+          value: 1,
+          "aria-label": label,
+          oninput: ({ target }) => set(name, target.value),
+        }),
+      );
     const repose = (matrix) => () => ((this.#pose = matrix.multiply(this.#pose)), this.fit());
     const titled = (words) => ({ "aria-label": words, title: words });
     put(
       this.#tools,
       more,
-      h("div", { class: "joined" }, button("−", () => this.#zoom(0.8), titled("Zoom out")), button("Fit", () => this.fit(this.#fitted), { title: "The tracing, then the whole film" }), button("+", () => this.#zoom(1.25), titled("Zoom in"))),
+      h(
+        "div",
+        { class: "joined" },
+        button("−", () => this.#zoom(0.8), titled("Zoom out")),
+        button("Fit", () => this.fit(this.#fitted), { title: "The tracing, then the whole film" }),
+        button("+", () => this.#zoom(1.25), titled("Zoom in")),
+      ),
       slider("☀", "Brightness", "brightness"),
       slider("◐", "Contrast", "contrast"),
       toggle("Invert", "invert"),
-      h("details", {}, h("summary", {}, "View ▾"), h("div", { class: "menu" },
-        toggle("Lines", "lines"),
-        toggle("Names", "labels"),
-        toggle("Every 95% radius", "radii"),
-        button("Turn", repose(new DOMMatrix().rotate(90))),
-        button("Mirror", repose(new DOMMatrix().flipX())),
-      )),
+      h(
+        "details",
+        {},
+        h("summary", {}, "View ▾"),
+        h(
+          "div",
+          { class: "menu" },
+          toggle("Lines", "lines"),
+          toggle("Names", "labels"),
+          toggle("Every 95% radius", "radii"),
+          button("Turn", repose(new DOMMatrix().rotate(90))),
+          button("Mirror", repose(new DOMMatrix().flipX())),
+        ),
+      ),
     );
   }
 }

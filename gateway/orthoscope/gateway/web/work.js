@@ -1,6 +1,8 @@
+// @ts-nocheck
+// biome-ignore-all lint: not ported yet
 // A case as it is being edited: what is saved, the draft on top of it, and saving that draft.
 import { byDate, hasAnothersHeader, ownAge } from "./ages.js";
-import { call, get, may, post } from "./api.js";
+import { call, get, may, post } from "./old-api.js";
 import { ask, h } from "./dom.js";
 import { Draft } from "./drafts.js";
 
@@ -8,9 +10,15 @@ import { Draft } from "./drafts.js";
 // "FILM/use_scale", "FILM/checked", and "FILM/image/date", "FILM/image/age_years" and "FILM/image/stage".
 // Null clears a field, and gives a point or the scale back to the file and the model.
 const under = (changes, prefix) =>
-  Object.entries(changes).filter(([name]) => name.startsWith(prefix)).map(([name, value]) => [name.slice(prefix.length), value]);
+  Object.entries(changes)
+    .filter(([name]) => name.startsWith(prefix))
+    .map(([name, value]) => [name.slice(prefix.length), value]);
 const merged = (saved, changes, prefix) =>
-  Object.fromEntries(Object.entries({ ...saved, ...Object.fromEntries(under(changes, prefix)) }).filter(([, value]) => value !== null));
+  Object.fromEntries(
+    Object.entries({ ...saved, ...Object.fromEntries(under(changes, prefix)) }).filter(
+      ([, value]) => value !== null,
+    ),
+  );
 const placed = (code, [x_px, y_px]) => ({ code, x_px, y_px, origin: "ORIGIN_PLACED" });
 
 /** The request that saves a change: "case", "FILM/image", or "FILM" for its corrections. Each makes a revision. */
@@ -25,7 +33,12 @@ export class Work {
 
   /** `isPast` is for an earlier revision, which is only shown. */
   constructor(saved, isPast, onchange) {
-    Object.assign(this, { saved, isPast, editable: may("write") && may("analyze") && !isPast });
+    /** @type {import("./openapi.js").Case} */
+    this.saved = saved;
+    /** @type {boolean} */
+    this.isPast = isPast;
+    /** @type {boolean} */
+    this.editable = may("write") && may("analyze") && !isPast;
     this.draft = new Draft(isPast ? "past" : saved.id, saved.revision, onchange);
     const images = saved.films.map(({ image }) => image).toSorted(byDate(saved.record));
     this.filmId = (images.findLast(({ date }) => date) ?? images.at(-1))?.id;
@@ -36,7 +49,9 @@ export class Work {
   }
 
   get film() {
-    return this.saved.films.find((film) => film.image.id === this.filmId) ?? this.saved.films.at(-1);
+    return (
+      this.saved.films.find((film) => film.image.id === this.filmId) ?? this.saved.films.at(-1)
+    );
   }
 
   get reference() {
@@ -68,8 +83,41 @@ export class Work {
     const given = merged(this.saved.patient, this.draft.changes, "patient/");
     const { identity, population } = this.saved.record;
     const ofHeader = film && !hasAnothersHeader(film.image) && film.detection?.patient?.sex;
-    const sex = [given.sex, identity?.sex, ofHeader].find((each) => each && each !== "SEX_UNSPECIFIED");
+    const sex = [given.sex, identity?.sex, ofHeader].find(
+      (each) => each && each !== "SEX_UNSPECIFIED",
+    );
     return { age_years: this.age(film)?.years, sex, population: given.population || population };
+  }
+
+  /** @type {Map<string, { text: string, fault: string }>} */
+  typed = new Map();
+
+  /** @param {string} name */
+  get(name) {
+    return name in this.draft.changes
+      ? this.draft.changes[name]
+      : JSON.parse(valueOf(this.saved, name) ?? "null");
+  }
+
+  /** @param {Record<string, unknown>} edits @param {unknown} [gesture] */
+  set(edits, gesture) {
+    this.draft.set(edits, gesture ?? null);
+  }
+
+  /** @param {string} name @param {string} text @param {{ value?: unknown, fault?: string }} read */
+  type(name, text, { value, fault = "" }) {
+    this.typed.set(name, { text, fault });
+    this.set({ [name]: fault ? undefined : value }, name);
+  }
+
+  /** @param {string} name */
+  endTyping(name) {
+    if (!this.typed.get(name)?.fault) this.typed.delete(name);
+  }
+
+  /** @returns {boolean} */
+  get dirty() {
+    return this.draft.dirty;
   }
 
   /** Sets the shown film's date, age_years or stage. */
@@ -82,14 +130,25 @@ export class Work {
   points(film = this.film) {
     const points = new Map(film?.analysis.landmarks.map((point) => [point.code, point]));
     for (const [code, place] of under(this.draft.changes, `${film?.image.id}/point/`)) {
-      points.set(code, place ? placed(code, place) : film.detection?.landmarks.find((point) => point.code === code));
+      points.set(
+        code,
+        place
+          ? placed(code, place)
+          : film.detection?.landmarks.find((point) => point.code === code),
+      );
     }
     return [...points.values()].filter((point) => point);
   }
 
   /** The request that measures a film as it now stands. */
   tracing(film = this.film) {
-    return { landmarks: this.points(film), calibration: this.#calibration(film), checked: this.checked(film), patient: this.patient(film), norm_set: this.saved.norm_set };
+    return {
+      landmarks: this.points(film),
+      calibration: this.#calibration(film),
+      checked: this.checked(film),
+      patient: this.patient(film),
+      norm_set: this.saved.norm_set,
+    };
   }
 
   checked(film = this.film) {
@@ -98,16 +157,26 @@ export class Work {
 
   /** As saving would make it: a new scale is compared with the others, unless it ends their conflict. */
   #calibration(film) {
-    const { scale: mm_per_px, use_scale } = Object.fromEntries(under(this.draft.changes, `${film.image.id}/`));
+    const { scale: mm_per_px, use_scale } = Object.fromEntries(
+      under(this.draft.changes, `${film.image.id}/`),
+    );
     const { calibration: saved, notices } = film.analysis;
     if (!mm_per_px) return { ...saved, choice: use_scale ?? saved.choice };
     const endsConflict = notices.some(({ code }) => code === "SCALE_CONFLICT");
-    return { mm_per_px, pixel_aspect: saved.pixel_aspect, readings: saved.readings, choice: use_scale ?? (endsConflict ? "SCALE_CHOICE_GIVEN" : undefined) };
+    return {
+      mm_per_px,
+      pixel_aspect: saved.pixel_aspect,
+      readings: saved.readings,
+      choice: use_scale ?? (endsConflict ? "SCALE_CHOICE_GIVEN" : undefined),
+    };
   }
 
   setPoint(code, place, gesture) {
     const isSaved = this.film.corrections?.landmarks.some((point) => point.code === code);
-    this.draft.set({ [`${this.film.image.id}/point/${code}`]: place ?? (isSaved ? null : undefined) }, gesture);
+    this.draft.set(
+      { [`${this.film.image.id}/point/${code}`]: place ?? (isSaved ? null : undefined) },
+      gesture,
+    );
   }
 
   /** Takes in a revision that this tab made beside the draft. If it skips one, the draft stays behind. */
@@ -139,17 +208,32 @@ export class Work {
   async #savePart() {
     const { changes, base: base_revision } = this.draft;
     const part = partOf(Object.keys(changes)[0]);
-    const sent = Object.fromEntries(Object.entries(changes).filter(([name]) => partOf(name) === part));
+    const sent = Object.fromEntries(
+      Object.entries(changes).filter(([name]) => partOf(name) === part),
+    );
     const [filmId, isImage] = part.split("/");
-    const isDeleted = !this.saved.films.some((film) => film.image.id === filmId) && base_revision === this.saved.revision;
+    const isDeleted =
+      !this.saved.films.some((film) => film.image.id === filmId) &&
+      base_revision === this.saved.revision;
     if (part === "case") this.saved = await this.#saveCase(sent, base_revision);
-    else if (!isDeleted) this.saved = await (isImage ? this.#saveImage(filmId, sent, base_revision) : this.#saveCorrections(filmId, sent, base_revision));
+    else if (!isDeleted)
+      this.saved = await (isImage
+        ? this.#saveImage(filmId, sent, base_revision)
+        : this.#saveCorrections(filmId, sent, base_revision));
     this.draft.saved(this.saved.revision, sent);
   }
 
   #saveCase(sent, base_revision) {
-    const whole = (name) => (under(sent, `${name}/`).length ? merged(this.saved[name], sent, `${name}/`) : undefined);
-    return call("PATCH", this.path, { body: { base_revision, reference: sent.reference, patient: whole("patient"), findings: whole("findings") } });
+    const whole = (name) =>
+      under(sent, `${name}/`).length ? merged(this.saved[name], sent, `${name}/`) : undefined;
+    return call("PATCH", this.path, {
+      body: {
+        base_revision,
+        reference: sent.reference,
+        patient: whole("patient"),
+        findings: whole("findings"),
+      },
+    });
   }
 
   #saveImage(filmId, sent, base_revision) {
@@ -171,21 +255,39 @@ export class Work {
       brief: true,
     });
     if (answer.revision !== this.saved.revision + 1) return get(this.path); // a repeat, after someone else's change
-    const films = this.saved.films.map((film) => (film.image.id === filmId ? answer.films[0] : film));
+    const films = this.saved.films.map((film) =>
+      film.image.id === filmId ? answer.films[0] : film,
+    );
     return { ...answer, films, assessed_photos: this.saved.assessed_photos };
   }
 
   /** Someone else saved first. Says whether to go on. */
   async #settle() {
-    const [before, theirs] = await Promise.all([get(this.path, { revision: this.draft.base }), get(this.path)]);
-    const both = Object.keys(this.draft.changes).filter((name) => valueOf(before, name) !== valueOf(theirs, name));
+    const [before, theirs] = await Promise.all([
+      get(this.path, { revision: this.draft.base }),
+      get(this.path),
+    ]);
+    const both = Object.keys(this.draft.changes).filter(
+      (name) => valueOf(before, name) !== valueOf(theirs, name),
+    );
     const names = both.map((name) => name.split("/").at(-1).replaceAll("_", " "));
     const choice = await ask(
       "Someone else changed this case",
       [
-        h("p", {}, `${theirs.change.author_name} saved revision ${theirs.revision} while you were editing revision ${before.revision}.`),
-        h("p", {}, both.length ? `You both changed: ${names.join(", ")}. Saving replaces theirs there, and keeps the rest of their work.` : "You changed different things, so saving keeps both."),
-        theirs.films.length < before.films.length && h("p", {}, "They deleted a film. Any changes of yours to it go with it."),
+        h(
+          "p",
+          {},
+          `${theirs.change.author_name} saved revision ${theirs.revision} while you were editing revision ${before.revision}.`,
+        ),
+        h(
+          "p",
+          {},
+          both.length
+            ? `You both changed: ${names.join(", ")}. Saving replaces theirs there, and keeps the rest of their work.`
+            : "You changed different things, so saving keeps both.",
+        ),
+        theirs.films.length < before.films.length &&
+          h("p", {}, "They deleted a film. Any changes of yours to it go with it."),
       ],
       ["Save mine on top", "Discard mine", "Not now"],
     );
