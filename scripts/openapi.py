@@ -40,6 +40,7 @@ _ALWAYS_SET = {
     "AssessedPhoto": {"assessment"},
     "Case": {"change", "record"},
     "CaseFilm": {"image", "analysis"},
+    "CaseView": {"case"},
     "FiledImage": {"case"},
     "Timeline": {"record"},
     "TimelineImage": {"image"},

@@ -24,5 +24,5 @@ def test_the_page_and_the_server_give_an_image_one_age(new_tab):
         const { ownAge } = await import("./ages.js");
         return JSON.parse(pairs).map((pair) => ownAge(...pair)?.years ?? null);
     }"""
-    stored = [own_age(ParseDict(i, Image()), ParseDict(r, PatientRecord())) for i, r in pairs]
+    stored = [own_age(ParseDict(i, Image()), ParseDict(r, PatientRecord())).years for i, r in pairs]
     assert new_tab().page.evaluate(script, json.dumps(pairs)) == stored

@@ -114,11 +114,13 @@ class Workflow:
         options: AnalysisOptions,
         refused: bool = False,
         earlier: Sequence[Diagnosis] = (),
+        codes: Sequence[str] = (),
     ) -> Analysis:
         """All that follows from a detection and a person's corrections to it.
 
         A film that is `found` without a model is one that the landmark service has not seen,
         unless it was `refused`. An `earlier` diagnosis keeps its explanation if that still holds.
+        With `codes`, only those are measured, and nothing is concluded from them.
         """
         calibration, notices = scales.gather(found, options, self._find_confirmed)
         request = MeasureRequest(
@@ -128,6 +130,7 @@ class Workflow:
             norm_set=options.norm_set,
             values=options.values,
             checked=options.checked,
+            codes=codes,
         )
         request.patient.MergeFrom(options.patient)
         missing = []
@@ -159,7 +162,7 @@ class Workflow:
             profile=found.profile,
             outlines=found.outlines,
         )
-        if analysis.measurements:
+        if analysis.measurements and not codes:
             self._interpret(analysis, options, earlier)
         _name_missing_parts(analysis)
         return analysis

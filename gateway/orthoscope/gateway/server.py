@@ -29,6 +29,7 @@ from orthoscope.gateway.settings import GatewaySettings
 from orthoscope.gateway.teaching.service import TeachingService
 from orthoscope.gateway.viewing import ViewingService
 from orthoscope.records.cases import CaseService
+from orthoscope.records.edit_service import EditService
 from orthoscope.records.image_service import ImageService
 from orthoscope.records.machines import MachineService
 from orthoscope.records.patients import PatientService
@@ -58,6 +59,7 @@ def _dispatcher(
         "CaseService": CaseService(exchange.cases, workflow),
         "PatientService": PatientService(exchange.cases, workflow),
         "ImageService": ImageService(exchange.cases, workflow),
+        "EditService": EditService(exchange.cases, workflow),
         "MachineService": MachineService(Machines(database), exchange.cases, workflow),
         "ViewingService": ViewingService(exchange.cases),
         "TeachingService": TeachingService(Exercises(database), exchange.cases, workflow),

@@ -4,17 +4,18 @@ from contextlib import suppress
 from copy import deepcopy
 
 from orthoscope.analysis import photos
-from orthoscope.analysis.workflow import Workflow, check_options
+from orthoscope.analysis.workflow import Workflow
 from orthoscope.core.errors import (
     AnotherPatientError,
+    ConflictError,
     InvalidArgumentError,
     NotFoundError,
     UnavailableError,
 )
-from orthoscope.core.limits import Range
 from orthoscope.core.serving.calls import current_call
 from orthoscope.records import corrections, explanations, ownership
 from orthoscope.records.editing import Editor
+from orthoscope.records.edits import Edits
 from orthoscope.records.film_analysis import FilmAnalysis
 from orthoscope.records.images import find_film, find_image, images_of, remove_image, traced_film
 from orthoscope.records.inspection import Kind
@@ -26,12 +27,11 @@ from orthoscope.records.receipts import receipt_of
 from orthoscope.records.reports import case_report, photos_report
 from orthoscope.records.store.cases import Cases, Change, OvertakenError
 from orthoscope.records.store.ids import new_id
+from orthoscope.records.views import digest_of
 from orthoscope.v1 import cases_pb2 as pb
-from orthoscope.v1.analysis_pb2 import AnalysisOptions
+from orthoscope.v1.edits_pb2 import CaseEdits
 from orthoscope.v1.gateway_pb2 import REPORT_FORMAT_PDF, File
 from orthoscope.v1.identity_pb2 import PatientRecord
-
-_REFERENCE = Range("The length of reference", 0, 200)
 
 
 class CaseService:
@@ -40,6 +40,7 @@ class CaseService:
         self._editor, self._intake = Editor(cases), Intake(cases, workflow)
         self._films, self._patients = FilmAnalysis(cases, workflow), PatientService(cases, workflow)
         self._other_cases = OtherCases(cases, self._editor, self._films)
+        self._edits = Edits(cases, workflow)
 
     def CreateCase(self, request: pb.CreateCaseRequest) -> pb.Case:
         def create() -> Change:
@@ -48,7 +49,7 @@ class CaseService:
                 record = self._cases.patients.load(request.record_id)
                 check_room(self._cases, record.id)
             case = pb.Case(id=new_id(), record=record)
-            self._describe(case, request)
+            self._edits.describe(case, request)
             return Change([case])
 
         return self._editor.commit(receipt_of(request), create)
@@ -65,10 +66,7 @@ class CaseService:
     def UpdateCase(self, request: pb.UpdateCaseRequest) -> pb.Case:
         def update() -> Change:
             case = self._editor.editable(request.case_id, request.base_revision)
-            before = self._films.inputs(case)
-            self._describe(case, request)
-            self._films.follow(case, before)
-            self._films.catch_up(case, explanations.is_awaited)  # one may have come since
+            self._edits.apply(case, CaseEdits(details=request))
             return Change([case])
 
         return self._editor.commit(receipt_of(request), update)
@@ -95,17 +93,9 @@ class CaseService:
     def CorrectFilm(self, request: pb.CorrectFilmRequest) -> pb.Case:
         def correct() -> Change:
             case = self._editor.editable(request.case_id, request.base_revision)
-            film = find_film(case, request.film_id)
-            if request.retrace:
-                self._films.retrace(case, film)
-            elif request.landmarks and self._films.is_misread(case, film):
-                raise InvalidArgumentError(
-                    "This film's points are stored with x and y swapped, so none can be moved. "
-                    "Trace it again first, with `retrace`."
-                )
             overjet = photos.overjet_for(case)
-            corrections.apply(film, request)
-            self._films.measure(case, film)
+            self._edits.correct(case, request)
+            self._films.measure(case, find_film(case, request.film_id))
             if photos.overjet_for(case) != overjet:
                 photos.combine(self._workflow.crossbite, case)
             return Change([case])
@@ -152,6 +142,10 @@ class CaseService:
     def ApproveCase(self, request: pb.ApproveCaseRequest) -> pb.Case:
         def approve() -> Change | pb.Case:
             case = self._editor.editable(request.case_id, request.base_revision)
+            if request.seen_digest not in ("", digest_of(case)):
+                raise ConflictError(
+                    "The case is not as it was shown, so it is not approved. Look at it again."
+                )
             if case.status == pb.CASE_STATUS_INCOMPLETE or not images_of(case):
                 raise InvalidArgumentError(
                     "Only a case that is wholly analysed can be approved. Add an image, wait for "
@@ -194,25 +188,6 @@ class CaseService:
         film = traced_film(case, request.film_id)
         report = case_report(case, film, self._cases.image(case, film.image), read)
         return report.file(request.format)
-
-    def _describe(
-        self, case: pb.Case, request: pb.CreateCaseRequest | pb.UpdateCaseRequest
-    ) -> None:
-        """Copies what the request says of the case."""
-        norms = case.patient.population, case.norm_set
-        given = {field.name for field, _ in request.ListFields()}
-        if "reference" in given:
-            case.reference = request.reference
-        if "norm_set" in given:
-            case.norm_set = request.norm_set
-        if "patient" in given:
-            case.patient.CopyFrom(request.patient)
-        if "findings" in given:
-            case.findings.CopyFrom(request.findings)
-        _REFERENCE.check(len(case.reference))
-        check_options(AnalysisOptions(patient=case.patient, findings=case.findings))
-        if (case.patient.population, case.norm_set) != norms:  # refused while it cannot be checked
-            self._workflow.check_norms(case.patient, case.norm_set)
 
 
 def _brief(case: pb.Case, film: pb.CaseFilm) -> pb.Case:

@@ -26,9 +26,9 @@ class Editor:
     def __init__(self, cases: Cases) -> None:
         self._cases = cases
 
-    def load(self, case_id: str) -> pb.Case:
+    def load(self, case_id: str, revision: int = 0) -> pb.Case:
         """With every image's header, which an earlier store did not keep."""
-        case = self._cases.load(case_id)
+        case = self._cases.load(case_id, revision)
         self._read_headers(case)
         if case.record.headers_unread:
             self.learn_from_headers(case.record)
@@ -96,7 +96,7 @@ class Editor:
     def save(self, change: Change, receipt: Receipt | None = None) -> None:
         """Raises OvertakenError if another request changed any part of it first."""
         for case in change.cases:
-            case.status = _status(case)
+            case.status = status_of(case)
         self._cases.save(change, receipt)
 
     def repeated(self, receipt: Receipt | None) -> pb.Case | None:
@@ -135,7 +135,7 @@ def crowded() -> OverloadedError:
     return OverloadedError("Too many requests are changing this patient. Try again in a second.")
 
 
-def _status(case: pb.Case) -> pb.CaseStatus:
+def status_of(case: pb.Case) -> pb.CaseStatus:
     if case.missing or any(film.analysis.missing or film.HasField("error") for film in case.films):
         return pb.CASE_STATUS_INCOMPLETE
     return pb.CASE_STATUS_ANALYZED if case.films or case.photos else pb.CASE_STATUS_EMPTY

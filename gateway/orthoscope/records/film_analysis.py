@@ -1,6 +1,6 @@
 """Bringing a stored film's analysis up to date with its case."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from copy import deepcopy
 from dataclasses import dataclass, replace
@@ -103,10 +103,18 @@ class FilmAnalysis:
                 return
             film.CopyFrom(fresh)
 
-    def measure(self, case: Case, film: CaseFilm, data: bytes = b"", wait: bool = False) -> None:
+    def measure(
+        self,
+        case: Case,
+        film: CaseFilm,
+        data: bytes = b"",
+        wait: bool = False,
+        codes: Sequence[str] = (),
+    ) -> None:
         """From its detection and corrections. Only with `wait` is the language model waited for.
 
-        `data` is its file, if that is not stored under this case yet.
+        `data` is its file, if that is not stored under this case yet. `codes` are as for
+        `Workflow.measure`.
         """
         inputs = _inputs(case, film)
         options = AnalysisOptions(
@@ -121,7 +129,7 @@ class FilmAnalysis:
             found = read_film(data or self._cases.image(case, film.image)).described()
         found.ClearField("patient")  # what holds of the header's is among the inputs
         refused, earlier = film.HasField("error"), [film.analysis.diagnosis]
-        film.analysis.CopyFrom(self._workflow.measure(found, options, refused, earlier))
+        film.analysis.CopyFrom(self._workflow.measure(found, options, refused, earlier, codes))
         if outdated.is_outdated(film):
             misread = outdated.is_misread(film, data) if data else self.is_misread(case, film)
             film.analysis.notices.insert(0, outdated.MISREAD if misread else outdated.NOT_REREAD)

@@ -2,10 +2,8 @@
 
 from orthoscope.analysis.workflow import Workflow
 from orthoscope.core.errors import InvalidArgumentError
-from orthoscope.records import ownership
 from orthoscope.records.editing import Editor
-from orthoscope.records.film_analysis import FilmAnalysis
-from orthoscope.records.images import check_dates, find_image
+from orthoscope.records.edits import Edits
 from orthoscope.records.inspection import Labels
 from orthoscope.records.intake import Intake, Move, NewImage
 from orthoscope.records.placing import Destination, ToCase, ToPatient
@@ -13,6 +11,7 @@ from orthoscope.records.receipts import receipt_of
 from orthoscope.records.store.cases import Cases, Change
 from orthoscope.v1 import images_pb2 as pb
 from orthoscope.v1.cases_pb2 import Case
+from orthoscope.v1.edits_pb2 import CaseEdits
 
 # A person chose this file, so a picture that the photos' model is unsure of is kept as a photo.
 _CHOSEN = Labels(is_photo=True)
@@ -21,7 +20,7 @@ _CHOSEN = Labels(is_photo=True)
 class ImageService:
     def __init__(self, cases: Cases, workflow: Workflow) -> None:
         self._editor, self._intake = Editor(cases), Intake(cases, workflow)
-        self._films = FilmAnalysis(cases, workflow)
+        self._edits = Edits(cases, workflow)
 
     def ImportImage(self, request: pb.ImportImageRequest) -> pb.FiledImage:
         to = _destination(request.case_id, request.record_id, or_anyone_new=False)
@@ -38,19 +37,7 @@ class ImageService:
     def UpdateImage(self, request: pb.UpdateImageRequest) -> Case:
         def update() -> Change:
             case = self._editor.editable(request.case_id, request.base_revision)
-            image, before = find_image(case, request.image_id), self._films.inputs(case)
-            if request.HasField("date"):
-                image.date = request.date or image.header.date
-            if request.age_years:
-                image.age_years = request.age_years
-            elif request.HasField("age_years"):
-                image.ClearField("age_years")
-            if request.HasField("stage"):
-                image.stage = request.stage
-            if request.overrule_reason and ownership.is_misfiled(image, case.record):
-                ownership.file_under(case, image, request.overrule_reason)
-            check_dates(image, case.record)
-            self._films.follow(case, before)
+            self._edits.apply(case, CaseEdits(images=[request]))
             return Change([case])
 
         return self._editor.commit(receipt_of(request), update)

@@ -1,12 +1,21 @@
 """A case's images: finding one, and its date and age."""
 
 from datetime import date
+from typing import NamedTuple
 
 from orthoscope.core.errors import InvalidArgumentError, NotFoundError
 from orthoscope.core.identity import as_date
 from orthoscope.core.limits import AGE_YEARS
 from orthoscope.v1.cases_pb2 import Case, CaseFilm, Image
 from orthoscope.v1.identity_pb2 import PatientRecord
+from orthoscope.v1.patients_pb2 import (
+    AGE_SOURCE_BIRTH_DATE,
+    AGE_SOURCE_CASE,
+    AGE_SOURCE_HEADER,
+    AGE_SOURCE_IMAGE,
+    AGE_SOURCE_UNSPECIFIED,
+    AgeSource,
+)
 
 DAYS_A_YEAR = 365.25
 
@@ -56,29 +65,42 @@ def has_anothers_header(image: Image) -> bool:
     return "birth date" in differing or {"ID", "name"} <= differing
 
 
-def own_age(image: Image, record: PatientRecord) -> float | None:
+class Age(NamedTuple):
+    years: float | None = None
+    source: AgeSource = AGE_SOURCE_UNSPECIFIED
+
+
+def own_age(image: Image, record: PatientRecord) -> Age:
     """A header's age stands unless a person has changed one of the dates behind it."""
     if image.HasField("age_years"):
-        return image.age_years
+        return Age(image.age_years, AGE_SOURCE_IMAGE)
     header, born = image.header, record.identity.birth_date
-    counted = None
+    counted = Age()
     if image.date and born:
         years = (date.fromisoformat(image.date) - date.fromisoformat(born)).days / DAYS_A_YEAR
-        counted = round(years, 2) if years in AGE_YEARS else None
+        if years in AGE_YEARS:
+            counted = Age(round(years, 2), AGE_SOURCE_BIRTH_DATE)
     if not header.age_years or has_anothers_header(image):
         return counted
-    if image.date != header.date or header.identity.birth_date not in ("", born):
-        return counted or (None if header.date and image.date != header.date else header.age_years)
+    stated, is_redated = Age(header.age_years, AGE_SOURCE_HEADER), image.date != header.date
+    if is_redated or header.identity.birth_date not in ("", born):
+        return counted if counted.years or (is_redated and header.date) else stated
     # Dates are finer than a header's whole years, but anonymisers shift them.
-    return counted if counted and abs(counted - header.age_years) <= 1 else header.age_years
+    return counted if counted.years and abs(counted.years - header.age_years) <= 1 else stated
+
+
+def age_of(case: Case, image: Image) -> Age:
+    """The case's age is only for an image that has none."""
+    if (own := own_age(image, case.record)).years:
+        return own
+    film = None if image.HasField("header") else film_of(case, image.id)
+    if film and film.detection.patient.age_years:  # an earlier store kept it only there
+        return Age(film.detection.patient.age_years, AGE_SOURCE_HEADER)
+    return Age(case.patient.age_years, AGE_SOURCE_CASE) if case.patient.age_years else Age()
 
 
 def age_in(case: Case, image: Image) -> float | None:
-    """The case's age is only for an image that has none."""
-    age = own_age(image, case.record)
-    if age is None and not image.HasField("header") and (film := film_of(case, image.id)):
-        age = film.detection.patient.age_years or None  # an earlier store kept it only there
-    return age or case.patient.age_years or None
+    return age_of(case, image).years
 
 
 def check_dates(image: Image, record: PatientRecord) -> None:

@@ -75,7 +75,11 @@ def is_found_by(record: PatientRecord, identity: Identity) -> bool:
 
 def is_misfiled(image: Image, record: PatientRecord) -> bool:
     """Only an earlier store can hold such an image. Its results go to no destination."""
-    return not image.HasField("overruling") and bool(contradictions(record, image.header.identity))
+    return bool(unexplained_differences(image, record))
+
+
+def unexplained_differences(image: Image, record: PatientRecord) -> list[str]:
+    return [] if image.HasField("overruling") else contradictions(record, image.header.identity)
 
 
 def overruling(differing: list[str], reason: str, refusal: str) -> Overruling:

@@ -18,11 +18,12 @@ from orthoscope.core.serving.calls import current_call
 from orthoscope.records import ownership
 from orthoscope.records.editing import MAX_ATTEMPTS, Editor, crowded
 from orthoscope.records.film_analysis import FilmAnalysis
-from orthoscope.records.images import age_in, check_dates, film_of, images_of
+from orthoscope.records.images import check_dates, images_of
 from orthoscope.records.other_cases import OtherCases
 from orthoscope.records.receipts import receipt_of
 from orthoscope.records.store.cases import Cases, Change, OvertakenError
 from orthoscope.records.store.ids import new_id
+from orthoscope.records.views import timeline_images
 from orthoscope.v1 import patients_pb2 as pb
 from orthoscope.v1.cases_pb2 import Case, ListCasesRequest
 from orthoscope.v1.common_pb2 import Patient
@@ -74,16 +75,7 @@ class PatientService:
         record = self._patients.read(request.record_id)
         listed = self._cases.list(ListCasesRequest(record_id=record.id, page_size=MAX_CASES))
         self._editor.learn_from_headers(record)
-        images = [
-            pb.TimelineImage(
-                case_id=case.id,
-                image=image,
-                is_film=film_of(case, image.id) is not None,
-                age_years=age_in(case, image),
-            )
-            for case in self._editor.cases_of(record)
-            for image in images_of(case)
-        ]
+        images = [one for case in self._editor.cases_of(record) for one in timeline_images(case)]
         images.sort(
             key=lambda one: (one.image.date or "9999", one.age_years or math.inf, one.image.id)
         )

@@ -361,14 +361,16 @@ class AnalyzeCaseRequest(_message.Message):
     def __init__(self, case_id: _Optional[str] = ...) -> None: ...
 
 class ApproveCaseRequest(_message.Message):
-    __slots__ = ("case_id", "base_revision", "request_id")
+    __slots__ = ("case_id", "base_revision", "request_id", "seen_digest")
     CASE_ID_FIELD_NUMBER: _ClassVar[int]
     BASE_REVISION_FIELD_NUMBER: _ClassVar[int]
     REQUEST_ID_FIELD_NUMBER: _ClassVar[int]
+    SEEN_DIGEST_FIELD_NUMBER: _ClassVar[int]
     case_id: str
     base_revision: int
     request_id: str
-    def __init__(self, case_id: _Optional[str] = ..., base_revision: _Optional[int] = ..., request_id: _Optional[str] = ...) -> None: ...
+    seen_digest: str
+    def __init__(self, case_id: _Optional[str] = ..., base_revision: _Optional[int] = ..., request_id: _Optional[str] = ..., seen_digest: _Optional[str] = ...) -> None: ...
 
 class ListRevisionsRequest(_message.Message):
     __slots__ = ("case_id", "page_size", "page_token")

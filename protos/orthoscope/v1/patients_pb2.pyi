@@ -2,12 +2,26 @@ from orthoscope.v1 import cases_pb2 as _cases_pb2
 from orthoscope.v1 import identity_pb2 as _identity_pb2
 from orthoscope.v1 import route_pb2 as _route_pb2
 from google.protobuf.internal import containers as _containers
+from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
 from collections.abc import Iterable as _Iterable, Mapping as _Mapping
 from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 
 DESCRIPTOR: _descriptor.FileDescriptor
+
+class AgeSource(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
+    __slots__ = ()
+    AGE_SOURCE_UNSPECIFIED: _ClassVar[AgeSource]
+    AGE_SOURCE_IMAGE: _ClassVar[AgeSource]
+    AGE_SOURCE_BIRTH_DATE: _ClassVar[AgeSource]
+    AGE_SOURCE_HEADER: _ClassVar[AgeSource]
+    AGE_SOURCE_CASE: _ClassVar[AgeSource]
+AGE_SOURCE_UNSPECIFIED: AgeSource
+AGE_SOURCE_IMAGE: AgeSource
+AGE_SOURCE_BIRTH_DATE: AgeSource
+AGE_SOURCE_HEADER: AgeSource
+AGE_SOURCE_CASE: AgeSource
 
 class CreatePatientRequest(_message.Message):
     __slots__ = ("request_id", "identity", "population")
@@ -74,16 +88,20 @@ class Timeline(_message.Message):
     def __init__(self, record: _Optional[_Union[_identity_pb2.PatientRecord, _Mapping]] = ..., cases: _Optional[_Iterable[_Union[_cases_pb2.CaseSummary, _Mapping]]] = ..., images: _Optional[_Iterable[_Union[TimelineImage, _Mapping]]] = ...) -> None: ...
 
 class TimelineImage(_message.Message):
-    __slots__ = ("case_id", "image", "is_film", "age_years")
+    __slots__ = ("case_id", "image", "is_film", "age_years", "age_source", "differences")
     CASE_ID_FIELD_NUMBER: _ClassVar[int]
     IMAGE_FIELD_NUMBER: _ClassVar[int]
     IS_FILM_FIELD_NUMBER: _ClassVar[int]
     AGE_YEARS_FIELD_NUMBER: _ClassVar[int]
+    AGE_SOURCE_FIELD_NUMBER: _ClassVar[int]
+    DIFFERENCES_FIELD_NUMBER: _ClassVar[int]
     case_id: str
     image: _cases_pb2.Image
     is_film: bool
     age_years: float
-    def __init__(self, case_id: _Optional[str] = ..., image: _Optional[_Union[_cases_pb2.Image, _Mapping]] = ..., is_film: _Optional[bool] = ..., age_years: _Optional[float] = ...) -> None: ...
+    age_source: AgeSource
+    differences: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, case_id: _Optional[str] = ..., image: _Optional[_Union[_cases_pb2.Image, _Mapping]] = ..., is_film: _Optional[bool] = ..., age_years: _Optional[float] = ..., age_source: _Optional[_Union[AgeSource, str]] = ..., differences: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class UpdatePatientRequest(_message.Message):
     __slots__ = ("record_id", "base_revision", "identity", "population", "overrule_reason")

@@ -9,6 +9,7 @@ from google.protobuf.descriptor import MethodDescriptor, ServiceDescriptor
 from orthoscope.v1 import (
     cases_pb2,
     crossbite_pb2,
+    edits_pb2,
     exchange_pb2,
     extraction_pb2,
     gateway_pb2,
@@ -38,6 +39,7 @@ SERVICES: dict[str, ServiceDescriptor] = {
         patients_pb2,
         cases_pb2,
         images_pb2,
+        edits_pb2,
         machines_pb2,
         viewing_pb2,
         teaching_pb2,

@@ -12,7 +12,16 @@ from typing import Any, Concatenate, ParamSpec, Self
 import httpx
 
 from orthoscope.client.attempts import Attempts, Call, R
-from orthoscope.client.calls import analyses, cases, images, machines, pacs, patients, teaching
+from orthoscope.client.calls import (
+    analyses,
+    cases,
+    edits,
+    images,
+    machines,
+    pacs,
+    patients,
+    teaching,
+)
 from orthoscope.v1.analysis_pb2 import Analysis
 from orthoscope.v1.reasoning_pb2 import DiagnosisEvent, DiagnosisOptions
 
@@ -129,6 +138,11 @@ class Client(_Base):
     correct_film = _blocking(cases.correct_film)
     analyze_case = _blocking(cases.analyze_case)
     approve_case = _blocking(cases.approve_case)
+    view_case = _blocking(edits.view_case)
+    get_latest_revision = _blocking(edits.get_latest_revision)
+    edit_case = _blocking(edits.edit_case)
+    preview_edits = _blocking(edits.preview_edits)
+    measure_edits = _blocking(edits.measure_edits)
     list_revisions = _blocking(cases.list_revisions)
     get_image = _blocking(cases.get_image)
     delete_image = _blocking(cases.delete_image)
@@ -222,6 +236,11 @@ class AsyncClient(_Base):
     correct_film = _awaited(cases.correct_film)
     analyze_case = _awaited(cases.analyze_case)
     approve_case = _awaited(cases.approve_case)
+    view_case = _awaited(edits.view_case)
+    get_latest_revision = _awaited(edits.get_latest_revision)
+    edit_case = _awaited(edits.edit_case)
+    preview_edits = _awaited(edits.preview_edits)
+    measure_edits = _awaited(edits.measure_edits)
     list_revisions = _awaited(cases.list_revisions)
     get_image = _awaited(cases.get_image)
     delete_image = _awaited(cases.delete_image)

@@ -78,6 +78,14 @@ class Cases:
         if not self._ids(cases.c.id == case_id):
             raise _no_case()
 
+    def latest_revision(self, case_id: str) -> int:
+        query = select(cases.c.revision).where(cases.c.id == case_id, _ours())
+        with self._database.reading() as connection:
+            revision: int | None = connection.scalar(query)
+        if revision is None:
+            raise _no_case()
+        return revision
+
     def ids_of(self, record_id: str) -> Sequence[str]:
         """A patient's cases, oldest first."""
         return self._ids(cases.c.record_id == record_id)
@@ -95,7 +103,7 @@ class Cases:
     def read(self, case_id: str, revision: int = 0) -> pb.Case:
         """For the caller's eyes: nothing is given unless the trail records it."""
         case = self.load(case_id, revision)
-        self._record(case.id, case.revision)
+        self.record_reading(case.id, case.revision)
         return case
 
     def earlier(self, key: str) -> tuple[pb.Case, str] | None:
@@ -237,7 +245,7 @@ class Cases:
             query = query.where(approved.is_(True) if is_narrow else approved)  # likewise
         with self._database.reading() as connection:
             rows, token = page(connection, query, cases.c.id, request)
-        self._record()
+        self.record_reading()
         found = [patients.summary_of(row._asdict()) for row in rows]
         return pb.ListCasesResponse(cases=found, next_page_token=token)
 
@@ -250,7 +258,7 @@ class Cases:
         changes = [pb.Revision.FromString(row.change) for row in rows]
         return pb.ListRevisionsResponse(revisions=changes, next_page_token=token)
 
-    def _record(self, case_id: str = "", revision: int = 0) -> None:
+    def record_reading(self, case_id: str = "", revision: int = 0) -> None:
         with self._database.writing() as connection:
             audit.record(connection, case_id, revision)
 

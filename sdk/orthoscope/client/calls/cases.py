@@ -172,9 +172,15 @@ def analyze_case(case_id: str) -> Call[cases.Case]:
     return Call(cases.AnalyzeCaseRequest(case_id=case_id), cases.Case)
 
 
-def approve_case(case: cases.Case) -> Call[cases.Case]:
-    """Approves a case in this key's name, unless the case has moved on from this revision."""
-    return Call(cases.ApproveCaseRequest(case_id=case.id, base_revision=case.revision), cases.Case)
+def approve_case(case: cases.Case, *, seen_digest: str = "") -> Call[cases.Case]:
+    """Approves a case in this key's name, unless the case has moved on from this revision.
+
+    With the `seen_digest` of a view or a preview, the case must also say exactly what that did.
+    """
+    request = cases.ApproveCaseRequest(
+        case_id=case.id, base_revision=case.revision, seen_digest=seen_digest
+    )
+    return Call(request, cases.Case)
 
 
 def list_revisions(
