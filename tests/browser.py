@@ -2,6 +2,7 @@
 
 import base64
 import contextlib
+import functools
 import mimetypes
 
 from axe_playwright_python.sync_playwright import Axe
@@ -92,8 +93,7 @@ class Tab:
 
     def on_screen(self, x_px, y_px, film):
         """Where an upright film's pixel is on the screen."""
-        self.drawn()
-        box = self.page.get_by_alt_text("The film").bounding_box()
+        box = self.film_box()
         x, y = (x_px + 0.5) / film.width_px, (y_px + 0.5) / film.height_px
         return box["x"] + x * box["width"], box["y"] + y * box["height"]
 
@@ -104,6 +104,34 @@ class Tab:
         mouse.move(x + right, y + down, steps=4)
         if release:
             mouse.up()
+
+    def touch(self, *frames, end="touchEnd"):
+        """Real touch input. A frame is where each finger is, and a finger more lands."""
+        down = 0
+        for fingers in frames:
+            self._send_touch("touchStart" if len(fingers) > down else "touchMove", fingers)
+            down = len(fingers)
+        if end:
+            self.lift(end)
+
+    def slide(self, *fingers):
+        """Moves fingers that `touch` left down."""
+        self._send_touch("touchMove", fingers)
+
+    def lift(self, end="touchEnd"):
+        self._send_touch(end, [])
+
+    def _send_touch(self, kind, fingers):
+        points = [{"x": x, "y": y, "id": i} for i, (x, y) in enumerate(fingers)]
+        self._devtools.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
+
+    @functools.cached_property
+    def _devtools(self):
+        return self.page.context.new_cdp_session(self.page)
+
+    def film_box(self):
+        self.drawn()
+        return self.page.get_by_alt_text("The film", exact=True).bounding_box()
 
     def save(self):
         self.button("Save").click()

@@ -67,7 +67,7 @@ export async function exercisePage(id) {
     h("div", { class: "panel", tabindex: 0 }),
     h("div", { class: "card-holder" }),
   ];
-  const viewer = new Viewer(owner, editing);
+  const viewer = new Viewer(owner, () => editing);
 
   function goTo(code) {
     owner.select(code);

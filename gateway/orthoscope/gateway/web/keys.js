@@ -1,7 +1,7 @@
-// @ts-nocheck
-// biome-ignore-all lint: not ported yet
 // The keys that a page answers to.
-import { ask, h, reporting, table } from "./dom.js";
+import { table } from "./controls.js";
+import { ask } from "./dialogs.js";
+import { act, html } from "./ui.js";
 
 const HELP = [
   ["N", "The next point that most needs review"],
@@ -13,45 +13,66 @@ const HELP = [
   ["Ctrl+S", "Save"],
   ["+, −, 0", "Zoom in, out, and to fit. The wheel and two fingers zoom too."],
   ["I", "Invert"],
-  ["Esc", "Choose nothing"],
+  ["Esc", "Choose nothing. During a drag, put the point back."],
 ];
 
-export const showKeys = () =>
-  ask(
-    "Keys",
-    table(
-      ["Key", "Does"],
-      HELP.map(([key, does]) => [h("kbd", {}, key), does]),
-    ),
-    ["Close"],
-  );
+export function showKeys() {
+  const rows = HELP.map(([key, does]) => [html`<kbd>${key}</kbd>`, does]);
+  return ask("Keys", () => table(["Key", "Does"], rows), ["Close"]);
+}
 
-/** `actions` are by key, with "^" for Ctrl. Gives the function that ends it. */
-export function listenForKeys(draft, actions) {
+/**
+ * Whether a key is meant for the page, and not for a dialog, a menu or the control in focus.
+ * @param {KeyboardEvent} event
+ */
+export function isForThePage({ key, target }) {
+  if (!key || document.querySelector("dialog[open]")) return false;
+  if (key === "Escape" && document.querySelector(":popover-open")) return false;
+  if (!(target instanceof Element)) return true;
+  if (key === "Enter" && target.closest("button, a, summary")) return false;
+  return !target.closest("input:not([type=range]), textarea, select");
+}
+
+/** @param {KeyboardEvent} event */
+function nameOf({ key = "", shiftKey, ctrlKey, metaKey }) {
+  const letter = shiftKey ? key.toUpperCase() : key.toLowerCase();
+  return (ctrlKey || metaKey ? "^" : "") + (key.length === 1 ? letter : key);
+}
+
+/**
+ * Gives the function that ends it.
+ * @param {{ undo: () => unknown, redo: () => unknown }} history
+ * @param {Record<string, () => unknown>} actions By key, with "^" for Ctrl.
+ */
+export function listenForKeys(history, actions) {
+  /** @type {Record<string, (() => unknown) | undefined>} */
   const all = {
-    "^z": () => draft.undo(),
-    "^y": () => draft.redo(),
-    "^Z": () => draft.redo(),
+    "^z": () => history.undo(),
+    "^y": () => history.redo(),
+    "^Z": () => history.redo(),
     "?": showKeys,
     ...actions,
   };
-  const listener = reporting((event) => {
-    const letter =
-      event.key?.length === 1 &&
-      (event.shiftKey ? event.key.toUpperCase() : event.key.toLowerCase());
-    const name = (event.ctrlKey || event.metaKey ? "^" : "") + (letter || event.key);
-    const typing =
-      event.target.closest("input:not([type=range]), textarea, select") && name !== "^s";
-    const pressing = name === "Enter" && event.target.closest("button, a, summary");
-    if (typing || pressing || !all[name] || document.querySelector("dialog[open]")) return;
+  /** @param {KeyboardEvent} event */
+  function listener(event) {
+    const name = nameOf(event);
+    const action = all[name];
+    const isSaving = name === "^s" && !document.querySelector("dialog[open]");
+    if (!action || !(isSaving || isForThePage(event))) return;
     event.preventDefault();
-    return all[name]();
-  });
+    act(action)();
+  }
   addEventListener("keydown", listener);
   return () => removeEventListener("keydown", listener);
 }
 
-/** The item `step` places on from `current`, going round. */
+/**
+ * The item `step` places on from `current`, going round.
+ * @template Item
+ * @param {Item[]} items
+ * @param {Item} current
+ * @param {number} step
+ */
 export function stepped(items, current, step) {
   const at = items.indexOf(current);
   return items.at(at < 0 ? Math.min(step, 0) : (at + step) % items.length);

@@ -1,110 +1,230 @@
-// @ts-nocheck
-// biome-ignore-all lint: not ported yet
-// What is drawn over the film, in the screen's pixels.
-import { session } from "./old-api.js";
-import { s } from "./dom.js";
+// What is drawn over the film, in the stage's pixels.
+import { curve, nodesOf } from "./curves.js";
+import { catalogue } from "./state.js";
+import { nothing, svg } from "./ui.js";
+/** @import { Place } from "./curves.js" */
+/** @import { Framing } from "./framing.js" */
+/** @import { Outline, Ruler, Stroke } from "./openapi.js" */
+/** @import { Handle, Pixel, Point, Scene } from "./scene.js" */
 
+/** @typedef {(pixel: Pixel) => Place} OnStage */
+/** @typedef {{ lines: boolean, outlines: boolean, labels: boolean, radii: boolean }} Layers */
+/** @typedef {Place & { halfWidth: number, halfHeight: number }} Box */
+
+/** Where a point's name may go, the best first. */
 const SIDES = [
-  [1, -1],
-  [-1, -1],
-  [1, 1],
-  [-1, 1],
-  [0, -1.3],
-  [0, 1.3],
-  [1.2, 0],
-  [-1.2, 0],
+  { x: 1, y: -1 },
+  { x: -1, y: -1 },
+  { x: 1, y: 1 },
+  { x: -1, y: 1 },
+  { x: 0, y: -1.3 },
+  { x: 0, y: 1.3 },
+  { x: 1.2, y: 0 },
+  { x: -1.2, y: 0 },
 ];
-const KINDS = { ORIGIN_DETECTED: "detected", ORIGIN_DERIVED: "derived" };
 
-export const kindOf = (point) =>
-  point.kind ?? (point.needs_review ? "review" : (KINDS[point.origin] ?? "placed"));
-/** A constructed point lies so near its teeth that it would be dragged in their place. */
-export const handles = (points, selected) =>
+/** @param {Point} point */
+export function kindOf(point) {
+  if (point.kind) return point.kind;
+  if (point.needs_review) return "review";
+  if (point.origin === "ORIGIN_DETECTED") return "detected";
+  return point.origin === "ORIGIN_DERIVED" ? "derived" : "placed";
+}
+
+/**
+ * The points that a pointer can take. A constructed point is not one until it is chosen: it lies
+ * so near its teeth that it would be dragged in their place.
+ * @param {Scene} scene
+ */
+export const handles = ({ points, selected }) =>
   points.filter(
-    (point) => point.origin !== "ORIGIN_DERIVED" || point.radius95_px || point.code === selected,
+    ({ origin, radius95_px, code }) =>
+      origin !== "ORIGIN_DERIVED" || radius95_px || code === selected,
   );
-export const line = (a, b, kind) => s("line", { x1: a.x, y1: a.y, x2: b.x, y2: b.y, class: kind });
-const polyline = (places, kind) =>
-  s("polyline", { points: places.map(({ x, y }) => `${x},${y}`).join(" "), class: kind });
 
-/** The profile, and the stretch of the ruler that gave the scale. */
-export function filmLines({ profile = [], ruler }, at) {
+/**
+ * @param {Scene} scene
+ * @param {Framing} framing
+ * @param {Layers} layers
+ */
+export function marks(scene, { onStage: at, zoom }, layers) {
+  const { ghosts = [], links = [], strokes = [], selected, overlay } = scene;
+  const shown = handles(scene);
+  const radius = (/** @type {Handle} */ point) =>
+    layers.radii || point.code === selected || point.needs_review
+      ? (point.radius95_px ?? 0) * zoom
+      : 0;
+  return svg`
+    <g class=${strokes.length ? "faint" : nothing}>${tracings(scene, at, layers)}</g>
+    ${links.map(([a, b]) => line(at(a), at(b), "link"))}
+    ${strokes.map((stroke) => between(stroke, at, stroke.continuation ? "stroke continued" : "stroke"))}
+    ${ghosts.map((point) => dot(point, at(point), false, 0))}
+    ${shown.map((point) => dot(point, at(point), point.code === selected, radius(point)))}
+    ${layers.labels ? labels(shown, overlay ? [] : ghosts, at) : nothing}
+    ${chosenOutline(scene, at)}`;
+}
+
+/**
+ * The lines and outlines of this film, and of one that is laid over it.
+ * @param {Scene} scene
+ * @param {OnStage} at
+ * @param {Layers} layers
+ */
+function tracings(
+  { points, ghosts = [], outlines = [], profile = [], ruler, overlay },
+  at,
+  layers,
+) {
+  /** @type {(points: Point[], outlines: Outline[], tone?: string) => unknown} */
+  const tracing = (points, outlines, tone) => [
+    layers.lines ? linesAndTeeth(points, layers.outlines ? outlines : [], at, tone) : nothing,
+    layers.outlines ? outlines.map((each) => outline(each, at, tone)) : nothing,
+  ];
   return [
-    profile.map((part) =>
-      polyline(
-        part.x_px.map((x_px, i) => at({ x_px, y_px: part.y_px[i] })),
-        "skin",
-      ),
-    ),
-    ruler &&
-      line(
-        at({ x_px: ruler.x1_px, y_px: ruler.y1_px }),
-        at({ x_px: ruler.x2_px, y_px: ruler.y2_px }),
-        "placed",
-      ),
+    layers.outlines ? profile.map((part) => polyline(nodesOf(part).map(at), "skin")) : nothing,
+    layers.lines && ruler ? between(ruler, at, "placed") : nothing,
+    tracing(points, outlines, overlay && "this"),
+    overlay ? tracing(ghosts, overlay.outlines, "other") : nothing,
   ];
 }
 
-const isOnFilm = (point) =>
-  !["REVIEW_REASON_OFF_FILM", "REVIEW_REASON_NOT_SHOWN"].includes(point.review_reason);
+/** @type {(a: Place, b: Place, kind: string) => unknown} */
+const line = (a, b, kind) => svg`<line x1=${a.x} y1=${a.y} x2=${b.x} y2=${b.y} class=${kind} />`;
 
-/** The catalogue's lines and teeth between those of the points that are there. */
-export function tracingLines(points, at, kind = "") {
+/** @type {(ends: Ruler | Stroke, at: OnStage, kind: string) => unknown} */
+const between = ({ x1_px, y1_px, x2_px, y2_px }, at, kind) =>
+  line(at({ x_px: x1_px, y_px: y1_px }), at({ x_px: x2_px, y_px: y2_px }), kind);
+
+/** @type {(places: Place[], kind: string) => unknown} */
+const polyline = (places, kind) =>
+  svg`<polyline points=${places.map(({ x, y }) => `${x},${y}`).join(" ")} class=${kind} />`;
+
+/** @param {Point} point */
+const isOnFilm = ({ review_reason }) =>
+  review_reason !== "REVIEW_REASON_OFF_FILM" && review_reason !== "REVIEW_REASON_NOT_SHOWN";
+
+/**
+ * The catalogue's lines between the points that are there, and its teeth where no outline is.
+ * @param {Point[]} points
+ * @param {Outline[]} outlines
+ * @param {OnStage} at
+ * @param {string} [tone]
+ */
+function linesAndTeeth(points, outlines, at, tone) {
   const known = new Map(points.filter(isOnFilm).map((point) => [point.code, at(point)]));
-  const beyond = (a, b, share) => ({ x: a.x + (a.x - b.x) * share, y: a.y + (a.y - b.y) * share });
-  const lines = session.catalogue.tracing_lines.map(({ group, start, end, before, after }) => {
-    const [a, b] = [known.get(start), known.get(end)];
-    return a && b && line(beyond(a, b, before), beyond(b, a, after), kind || group);
+  /** @type {(end: Place, other: Place, share: number) => Place} */
+  const beyond = (end, other, share) => ({
+    x: end.x + (end.x - other.x) * share,
+    y: end.y + (end.y - other.y) * share,
   });
-  const teeth = session.catalogue.tooth_outlines.map(({ apex, tip, behind, along, forward }) => {
+  const lines = catalogue().tracing_lines.map(({ group, start, end, before, after }) => {
+    const [a, b] = [known.get(start), known.get(end)];
+    return a && b ? line(beyond(a, b, before), beyond(b, a, after), tone ?? group) : nothing;
+  });
+  const outlined = outlines.flatMap(({ code }) => outlineDefinition(code)?.landmark_codes ?? []);
+  const teeth = catalogue().tooth_outlines.map(({ apex, tip, behind, along, forward }) => {
     const [a, b, c] = [apex, tip, behind].map((code) => known.get(code));
-    if (!a || !b || !c) return null;
+    if (!a || !b || !c || outlined.includes(tip)) return nothing;
     const [dx, dy] = [b.x - a.x, b.y - a.y];
     const side = Math.sign(dx * (c.y - a.y) - dy * (c.x - a.x));
-    const place = (t, i) => ({
-      x: a.x + t * dx + side * forward[i] * dy,
-      y: a.y + t * dy - side * forward[i] * dx,
-    });
-    return polyline(along.map(place), kind || "teeth");
-  });
-  return [lines, teeth];
-}
-
-export function dots(points, at, { selected, zoom, radii }) {
-  return points.map((point) => {
-    const { x, y } = at(point);
-    const chosen = point.code === selected;
-    const circled = point.radius95_px && (radii || chosen || point.needs_review);
-    return s(
-      "g",
-      { class: `point ${kindOf(point)}`, "data-code": point.kind ? null : point.code },
-      circled && s("circle", { class: "radius", cx: x, cy: y, r: point.radius95_px * zoom }),
-      chosen && s("circle", { class: "halo", cx: x, cy: y, r: 8 }),
-      s("circle", { class: "dot", cx: x, cy: y, r: 3.5 }),
-    );
-  });
-}
-
-/** Each code goes to the side of its point that is furthest from other points and codes. */
-export function labels(points, others, at) {
-  const taken = [...points, ...others].map((point) => ({ ...at(point).toJSON(), w: 4, h: 4 }));
-  return points.map((point, i) => {
-    const [w, h] = [3.6 * point.code.length + 1, 6];
-    const places = SIDES.map(([dx, dy]) => ({
-      x: taken[i].x + dx * (w + 3),
-      y: taken[i].y + dy * (h + 3),
-      w,
-      h,
+    const places = along.map((share, i) => ({
+      x: a.x + share * dx + side * forward[i] * dy,
+      y: a.y + share * dy - side * forward[i] * dx,
     }));
-    const crowding = (a) =>
-      taken.reduce(
-        (sum, b) =>
-          sum +
-          Math.exp(-Math.max(Math.abs(a.x - b.x) - a.w - b.w, Math.abs(a.y - b.y) - a.h - b.h) / 5),
-        0,
-      );
-    const best = places.reduce((a, b) => (crowding(b) < crowding(a) - 0.05 ? b : a));
-    taken.push(best);
-    return s("text", { x: best.x, y: best.y, class: kindOf(point) }, point.code);
+    return polyline(places, tone ?? "teeth");
+  });
+  return svg`<g class=${outlines.length ? "construction" : nothing}>${lines}</g>${teeth}`;
+}
+
+/** @param {string} wanted */
+export const outlineDefinition = (wanted) =>
+  catalogue().outlines.find(({ code }) => code === wanted);
+
+/**
+ * @param {Outline} drawn
+ * @param {OnStage} at
+ * @param {string} [tone]
+ */
+function outline(drawn, at, tone) {
+  const nodes = nodesOf(drawn).map(at);
+  const [path, middle] = [curve(nodes, drawn.closed), nodes[Math.floor(nodes.length / 2)]];
+  const own =
+    drawn.origin === "ORIGIN_PLACED" ? "placed" : `${outlineDefinition(drawn.code)?.tissue}-edge`;
+  return svg`<g
+    class="outline ${tone ?? own} ${drawn.doubtful ? "doubtful" : ""}"
+    data-outline=${tone === "other" ? nothing : drawn.code}
+  >
+    <path class="casing" d=${path} />
+    <path class="edge" d=${path} />
+    ${drawn.doubtful ? svg`<text x=${middle.x - 7} y=${middle.y - 7}>?</text>` : nothing}
+  </g>`;
+}
+
+/**
+ * @param {Scene} scene
+ * @param {OnStage} at
+ */
+function chosenOutline({ outlines, chosenNode }, at) {
+  const chosen = outlines?.find(({ code }) => code === chosenNode?.code);
+  if (!chosen || !chosenNode) return nothing;
+  const nodes = nodesOf(chosen).map(at);
+  return svg`<g class="outline chosen ${chosen.doubtful ? "doubtful" : ""}">
+    <path class="edge" d=${curve(nodes, chosen.closed)} />
+    ${nodes.map(
+      ({ x, y }, i) =>
+        svg`<circle class="node ${i === chosenNode.index ? "current" : ""}" cx=${x} cy=${y} r="3.5" />`,
+    )}
+  </g>`;
+}
+
+/** @type {(point: Point, place: Place, chosen: boolean, radius: number) => unknown} */
+const dot = (point, { x, y }, chosen, radius) => svg`<g
+    class="point ${kindOf(point)}"
+    data-code=${point.kind ? nothing : point.code}
+  >
+    ${radius ? svg`<circle class="radius" cx=${x} cy=${y} r=${radius} />` : nothing}
+    ${chosen ? svg`<circle class="halo" cx=${x} cy=${y} r="8" />` : nothing}
+    <circle class="dot" cx=${x} cy=${y} r="3.5" />
+  </g>`;
+
+/**
+ * How much a box is hemmed in by others.
+ * @param {Box} box
+ * @param {Box[]} others
+ */
+function crowding(box, others) {
+  let sum = 0;
+  for (const other of others) {
+    const across = Math.abs(box.x - other.x) - box.halfWidth - other.halfWidth;
+    const down = Math.abs(box.y - other.y) - box.halfHeight - other.halfHeight;
+    sum += Math.exp(-Math.max(across, down) / 5);
+  }
+  return sum;
+}
+
+/**
+ * Each name goes to the side of its point that is furthest from other points and names.
+ * @param {Handle[]} points
+ * @param {Point[]} others
+ * @param {OnStage} at
+ */
+function labels(points, others, at) {
+  const taken = [...points, ...others]
+    .map(at)
+    .map(({ x, y }) => ({ x, y, halfWidth: 4, halfHeight: 4 }));
+  return points.map((point, i) => {
+    const name = point.review_reason === "REVIEW_REASON_ESTIMATED" ? `${point.code}?` : point.code;
+    const [halfWidth, halfHeight] = [3.6 * name.length + 1, 6];
+    const choices = SIDES.map((side) => {
+      const [x, y] = [
+        taken[i].x + side.x * (halfWidth + 3),
+        taken[i].y + side.y * (halfHeight + 3),
+      ];
+      const box = { x, y, halfWidth, halfHeight };
+      return { box, cost: crowding(box, taken) };
+    });
+    const { box } = choices.reduce((best, next) => (next.cost < best.cost - 0.05 ? next : best));
+    taken.push(box);
+    return svg`<text x=${box.x} y=${box.y} class=${kindOf(point)}>${name}</text>`;
   });
 }

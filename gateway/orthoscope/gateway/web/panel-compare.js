@@ -176,6 +176,7 @@ export function comparePanel(review) {
         return { code, x_px: x, y_px: y, kind: "other" };
       });
       overlaid = {
+        outlines: [],
         ghosts,
         matrix,
         film: film.analysis.film,

@@ -58,7 +58,7 @@ export class Review {
   constructor(saved, isPast, imageId) {
     this.work = new Work(saved, isPast, () => this.#changed());
     if (saved.films.some(({ image }) => image.id === imageId)) this.work.filmId = imageId;
-    this.viewer = new Viewer(this, this.#editing);
+    this.viewer = new Viewer(this, () => this.#editing);
     this.bar = caseBar(this);
     const side = h("aside", { "aria-label": "Results" }, this.#tabs, this.#body, this.#card);
     this.element = h("div", { class: "workspace" }, this.bar.element, this.viewer.element, side);
@@ -152,12 +152,11 @@ export class Review {
       ghosts: this.ruler ?? [],
       strokes: this.#name === "Measures" ? this.strokes : [],
       hint: hints.find((hint) => hint),
-      outlines: {
-        profile: this.work.film?.analysis.profile,
-        ruler:
-          this.result?.calibration.ruler ??
-          this.result?.calibration.readings.find(({ ruler }) => ruler)?.ruler,
-      },
+      outlines: this.work.film?.analysis.outlines,
+      profile: this.work.film?.analysis.profile,
+      ruler:
+        this.result?.calibration.ruler ??
+        this.result?.calibration.readings.find(({ ruler }) => ruler)?.ruler,
       ...this.#panels[this.#name]?.scene?.(),
     };
   }

@@ -1,393 +1,343 @@
-// @ts-nocheck
-// biome-ignore-all lint: not ported yet
-// The film under its tracing: zooming, panning, dragging and the magnifier. It keeps no tracing itself.
-import { button, h, put, s } from "./dom.js";
-import { dots, filmLines, handles, labels, line, tracingLines } from "./marks.js";
+// The film under its tracing: zooming, panning, dragging and the magnifier.
+import { Framing, laid } from "./framing.js";
+import { Gestures } from "./gestures.js";
+import { isForThePage } from "./keys.js";
+import { marks } from "./marks.js";
+import { Targets } from "./targets.js";
+import { act, html, nothing, render } from "./ui.js";
+import { viewTools, ZOOM_STEP } from "./view-tools.js";
+/** @import { Grip } from "./gestures.js" */
+/** @import { Film } from "./openapi.js" */
+/** @import { Owner, Pixel, Scene } from "./scene.js" */
 
-const LOUPE = 170; // the magnifier's width
+const LOUPE = { size: 170, gap: 30, power: 3 };
+const PAN_STEP_PX = 40;
+/** With fewer points than this, the whole film is fitted. */
+const MIN_POINTS_TO_FIT = 11;
+/** @type {Record<string, number[] | undefined>} */
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
-const pixel = (point) => new DOMPoint(point.x_px, point.y_px);
-const apart = (a, b) => Math.hypot(a.x - b.x, a.y - b.y);
+/** These do something of their own with the arrow keys. */
+const TAKES_ARROWS = "input, [role=tab], .panel:focus";
 
-function lay(image, film, matrix) {
-  // A pixel's coordinates are those of its centre.
-  const transform = matrix.translate(-0.5, -0.5).toString();
-  Object.assign(image.style, {
-    width: `${film.width_px}px`,
-    height: `${film.height_px}px`,
-    transform,
-  });
-}
-
-/**
- * `owner.scene()` gives what to show: { points, selected, editable, picking, ghosts, links, strokes, outlines,
- * overlay, hint }. The owner hears of select(code), move(code, x, y, gesture) and pick(x, y).
- */
 export class Viewer {
+  look = {
+    brightness: 1,
+    contrast: 1,
+    invert: false,
+    outlines: true,
+    lines: true,
+    labels: true,
+    radii: false,
+  };
+  /** Whether the tracing fills the stage, as it then goes on doing when the window changes. */
+  isFitted = true;
+  element = Object.assign(document.createElement("section"), {
+    className: "viewer",
+    ariaLabel: "Film",
+  });
+  stage = Object.assign(document.createElement("div"), {
+    className: "stage loading",
+    tabIndex: 0,
+    role: "application",
+    ariaLabel: "The tracing. Square brackets choose a point, and arrow keys move it.",
+  });
   #owner;
-  #film = { width_px: 1, height_px: 1 };
-  #pose = new DOMMatrix(); // the turn, the mirror and the pixels' shape
-  #view = new DOMMatrix(); // from the film's pixels to the stage's
-  #fitted = true;
-  #look = { brightness: 1, contrast: 1, invert: false, lines: true, labels: true, radii: false };
-  #pointers = new Map();
-  #press = null;
+  #tools;
+  #targets;
+  #gestures;
+  #framing = new Framing();
+  #picture = { url: "", negative: false };
+  /** The stage's place on the screen, when it was last looked at. */
+  #box = new DOMRect();
+  /** @type {DOMPoint | null} */
   #cursor = null;
   #frame = 0;
-  #image = h("img", { alt: "The film", draggable: "false" });
-  #overlay = h("img", {
-    alt: "The other film",
-    draggable: "false",
-    class: "overlay",
-    hidden: true,
-  });
-  #enlarged = h("img", { alt: "" });
-  #loupe = h("div", { class: "loupe", hidden: true }, this.#enlarged);
-  #marks = s("svg", { "aria-hidden": true });
-  #hint = h("p", { class: "hint", "aria-live": "polite" });
-  #tools = h("div", { class: "tools", role: "group", "aria-label": "View" });
 
-  constructor(owner, ...moreTools) {
+  /**
+   * @param {Owner} owner
+   * @param {() => unknown} tools The owner's controls, which come before the viewer's own.
+   */
+  constructor(owner, tools) {
     this.#owner = owner;
-    this.stage = h(
-      "div",
-      {
-        class: "stage",
-        tabindex: 0,
-        role: "application",
-        "aria-label": "The tracing. Square brackets choose a point, and arrow keys move it.",
-        onpointerdown: (event) => this.#down(event),
-        onpointermove: (event) => this.#move(event),
-        onpointerup: (event) => this.#up(event),
-        onpointercancel: (event) => this.#up(event),
-        onwheel: (event) => (
-          event.preventDefault(),
-          this.#zoom(Math.exp(-event.deltaY / (event.ctrlKey ? 100 : 500)), this.#where(event))
-        ),
-        onkeydown: (event) => this.#key(event) && event.preventDefault(),
-      },
-      this.#image,
-      this.#overlay,
-      this.#marks,
-      this.#loupe,
-      this.#hint,
-    );
-    this.element = h("section", { class: "viewer", "aria-label": "Film" }, this.#tools, this.stage);
-    this.#makeTools(moreTools);
-    new ResizeObserver(() => (this.#fitted ? this.fit() : this.draw())).observe(this.stage);
+    this.#tools = tools;
+    this.#targets = new Targets(owner, this.#framing);
+    this.#gestures = new Gestures(this.stage, {
+      grip: (at, reach) => this.#grip(this.#place(at), reach),
+      cancel: act((gesture) => owner.cancel(gesture)),
+      pan: (right, down) => this.#pan(right, down),
+      zoom: (factor, about) => this.zoom(factor, this.#place(about)),
+      hover: (at, reach) => this.#hover(at && this.#place(at), reach),
+      release: () => this.draw(),
+    });
+    new ResizeObserver(() => this.#resized()).observe(this.stage);
+    this.draw();
   }
 
-  /** The head is shown upright and facing right, if the points tell how it lies. */
+  /**
+   * @param {string} url
+   * @param {Film} film
+   * @param {number} [aspect] A pixel's height over its width.
+   */
   show(url, film, aspect = 1) {
-    this.#image.src = this.#enlarged.src = url;
-    [this.#film, this.#pose] = [film, new DOMMatrix().scale(1, aspect)];
-    const at = Object.fromEntries(
-      this.#owner.scene().points.map((point) => [point.code, pixel(point)]),
-    );
-    if (at.Po && at.Or && at.N && at.Me) {
-      const towards = (a, b) => this.#pose.transformPoint(new DOMPoint(b.x - a.x, b.y - a.y));
-      const forward = towards(at.Po, at.Or);
-      this.#pose = new DOMMatrix()
-        .rotate(-90 * Math.round(Math.atan2(forward.y, forward.x) / (Math.PI / 2)))
-        .multiply(this.#pose);
-      if (towards(at.N, at.Me).y < 0) this.#pose = new DOMMatrix().flipY().multiply(this.#pose);
-    }
+    this.#gestures.cancel();
+    this.#picture = { url, negative: film.negative };
+    this.#framing.pose(film, aspect, this.#owner.scene().points);
     this.fit();
+    this.#draw();
+    this.stage.classList.remove("loading");
   }
 
   /** To the tracing, or to the `whole` film. */
   fit(whole = false) {
-    const { width_px: width, height_px: height } = this.#film;
     const { points, fitWhole } = this.#owner.scene();
-    const close = !whole && !fitWhole && points.length > 10;
-    const places = (
-      close ? points.map(pixel) : [new DOMPoint(0, 0), new DOMPoint(width, height)]
-    ).map((p) => this.#pose.transformPoint(p));
-    const [[left, right], [top, bottom]] = ["x", "y"].map((axis) =>
-      [Math.min, Math.max].map((end) => end(...places.map((p) => p[axis]))),
-    );
-    const { clientWidth, clientHeight } = this.stage;
-    const zoom =
-      Math.min(clientWidth / (right - left), clientHeight / (bottom - top)) / (close ? 1.35 : 1) ||
-      1;
-    const centred = new DOMMatrix().translate(clientWidth / 2, clientHeight / 2).scale(zoom);
-    this.#become(centred.translate(-(left + right) / 2, -(top + bottom) / 2).multiply(this.#pose));
-    this.#fitted = !whole;
+    const { width_px, height_px } = this.#framing.film;
+    const corners = [
+      { x_px: 0, y_px: 0 },
+      { x_px: width_px, y_px: height_px },
+    ];
+    if (whole || fitWhole || points.length < MIN_POINTS_TO_FIT)
+      this.#framing.fit(corners, 1, this.stage);
+    else this.#framing.fit(points, 1.3, this.stage);
+    this.isFitted = !whole;
+    this.draw();
   }
 
-  /** Pans so that a point is in sight. */
-  reveal(point) {
-    const [at, middle] = [this.#view.transformPoint(pixel(point)), this.#middle()];
-    if (Math.abs(at.x / middle.x - 1) > 0.85 || Math.abs(at.y / middle.y - 1) > 0.85)
-      this.#pan(middle.x - at.x, middle.y - at.y);
+  /** @param {number} factor */
+  zoom(factor, about = this.#middle()) {
+    this.#framing.enlarge(factor, about);
+    this.isFitted = false;
+    this.draw();
+  }
+
+  /** @param {DOMMatrix} change */
+  turn(change) {
+    this.#framing.turn(change);
+    this.fit();
+  }
+
+  /** @param {Partial<Viewer["look"]>} change */
+  setLook(change) {
+    Object.assign(this.look, change);
+    this.draw();
+  }
+
+  /**
+   * Pans so that a place on the film is in sight.
+   * @param {Pixel} pixel
+   */
+  reveal(pixel) {
+    const [at, middle] = [this.#framing.onStage(pixel), this.#middle()];
+    const isNearEdge = Math.abs(at.x / middle.x - 1) > 0.85 || Math.abs(at.y / middle.y - 1) > 0.85;
+    if (isNearEdge) this.#pan(middle.x - at.x, middle.y - at.y);
   }
 
   /** At the next frame, however often it is asked. */
   draw() {
-    this.#frame ||= requestAnimationFrame(() => ((this.#frame = 0), this.#draw()));
+    this.#frame ||= requestAnimationFrame(() => {
+      this.#frame = 0;
+      this.#draw();
+    });
   }
 
   #draw() {
-    const {
-      points,
-      selected,
-      ghosts = [],
-      links = [],
-      strokes = [],
-      outlines = {},
-      overlay,
-      picking,
-      hint,
-    } = this.#owner.scene();
-    const [view, look] = [this.#view, this.#look];
-    const at = (point) => view.transformPoint(pixel(point));
-    const filter = `invert(${+(look.invert !== Boolean(this.#film.negative))}) brightness(${look.brightness}) contrast(${look.contrast})`;
-    this.#image.style.filter = this.#enlarged.style.filter = filter;
-    lay(this.#image, this.#film, view);
-    this.#overlay.hidden = !overlay;
-    if (overlay) {
-      if (this.#overlay.src !== overlay.url) this.#overlay.src = overlay.url;
-      Object.assign(this.#overlay.style, {
-        opacity: overlay.opacity,
-        filter: `invert(${+overlay.film.negative})`,
-      });
-      lay(this.#overlay, overlay.film, view.multiply(overlay.matrix));
-    }
-    const ends = (stroke) =>
-      [1, 2].map((n) => at({ x_px: stroke[`x${n}_px`], y_px: stroke[`y${n}_px`] }));
-    put(
-      this.#marks,
-      look.lines &&
-        s(
-          "g",
-          { class: strokes.length ? "faint" : null },
-          filmLines(outlines, at),
-          tracingLines(points, at, overlay && "this"),
-          overlay && tracingLines(ghosts, at, "other"),
-        ),
-      links.map(([a, b]) => line(at(a), at(b), "link")),
-      strokes.map((stroke) =>
-        line(...ends(stroke), stroke.continuation ? "stroke continued" : "stroke"),
-      ),
-      dots(ghosts, at, {}),
-      dots(handles(points, selected), at, {
-        selected,
-        zoom: Math.hypot(view.a, view.b),
-        radii: look.radii,
-      }),
-      look.labels && labels(handles(points, selected), overlay ? [] : ghosts, at),
+    const tools = html`${this.#tools()}${viewTools(this)}`;
+    render(
+      html`<div class="tools" role="group" aria-label="View">${tools}</div>
+        ${this.stage}`,
+      this.element,
     );
-    if (this.#hint.textContent !== (hint ?? "")) this.#hint.textContent = hint ?? "";
-    this.stage.classList.toggle("picking", Boolean(picking));
-    const dragged = this.#press?.moved && points.find((point) => point.code === this.#press.code);
-    this.#magnify(dragged ? at(dragged) : picking && this.#cursor);
+    this.#locate();
+    const scene = this.#owner.scene();
+    this.stage.classList.toggle("picking", Boolean(scene.picking));
+    render(
+      html`${this.#picture.url ? [this.#film(scene), this.#loupe(scene)] : nothing}
+        <p class="hint" aria-live="polite">${scene.hint ?? ""}</p>`,
+      this.stage,
+    );
   }
 
-  #magnify(at) {
-    this.#loupe.hidden = !at;
-    if (!at) return;
-    // Beside the point and above it, where no finger hides it.
-    const x = at.x > LOUPE + 40 ? at.x - LOUPE - 30 : at.x + 30;
-    const y = at.y > LOUPE + 40 ? at.y - LOUPE - 30 : at.y + 30;
-    Object.assign(this.#loupe.style, {
-      left: `${x}px`,
-      top: `${y}px`,
-      width: `${LOUPE}px`,
-      height: `${LOUPE}px`,
+  /** @param {Scene} scene */
+  #film(scene) {
+    const { overlay } = scene;
+    const { matrix } = this.#framing;
+    const otherStyle =
+      overlay &&
+      `${laid(overlay.film, matrix.multiply(overlay.matrix))} opacity: ${overlay.opacity}; filter: invert(${Number(this.look.invert !== overlay.film.negative)})`;
+    return html`<div
+      class="scene"
+      .style=${`--width: ${this.#box.width}; --height: ${this.#box.height}`}
+    >
+      <img alt="The film" src=${this.#picture.url} .style=${this.#filmStyle(matrix)} />
+      ${overlay ? html`<img alt="The other film" src=${overlay.url} .style=${otherStyle} />` : nothing}
+      <svg aria-hidden="true">${marks(scene, this.#framing, this.look)}</svg>
+    </div>`;
+  }
+
+  /** @param {DOMMatrix} matrix */
+  #filmStyle(matrix) {
+    const { brightness, contrast, invert } = this.look;
+    const inverted = Number(invert !== this.#picture.negative);
+    const filter = `invert(${inverted}) brightness(${brightness}) contrast(${contrast})`;
+    return `${laid(this.#framing.film, matrix)} filter: ${filter}`;
+  }
+
+  /**
+   * It lies beside what it enlarges and above it, where no finger hides it.
+   * @param {Scene} scene
+   */
+  #loupe(scene) {
+    const dragged = this.#gestures.isDragging && this.#targets.chosen();
+    const at = dragged ? this.#framing.onStage(dragged.pixel) : scene.picking && this.#cursor;
+    const { x, y } = at || new DOMPoint();
+    const { size, gap, power } = LOUPE;
+    const [left, top] = [x, y].map((edge) => (edge > size + gap ? edge - size - gap : edge + gap));
+    const enlarged = new DOMMatrix()
+      .translate(size / 2, size / 2)
+      .scale(power)
+      .translate(-x, -y);
+    return html`<div
+      class="loupe"
+      ?hidden=${!at}
+      .style=${`left: ${left}px; top: ${top}px; width: ${size}px; height: ${size}px`}
+    >
+      <img
+        alt=""
+        src=${this.#picture.url}
+        .style=${this.#filmStyle(enlarged.multiply(this.#framing.matrix))}
+      />
+    </div>`;
+  }
+
+  /** The observer also calls it when the viewer comes onto the page, and when it leaves. */
+  #resized() {
+    if (!this.stage.isConnected) return document.removeEventListener("keydown", this.#key);
+    document.addEventListener("keydown", this.#key);
+    if (this.isFitted && !this.#gestures.isPressed) this.fit();
+    this.#draw();
+  }
+
+  /** Should the page move the stage during a press, the film stays where it is on the screen. */
+  #locate() {
+    const [before, now] = [this.#box, this.stage.getBoundingClientRect()];
+    this.#box = now;
+    if (this.#gestures.isPressed && (before.x !== now.x || before.y !== now.y)) {
+      this.#pan(before.x - now.x, before.y - now.y);
+    }
+  }
+
+  /**
+   * From the screen to the stage.
+   * @param {DOMPoint} at
+   */
+  #place(at) {
+    this.#locate();
+    return new DOMPoint(at.x - this.#box.x, at.y - this.#box.y);
+  }
+
+  #middle() {
+    return new DOMPoint(this.stage.clientWidth / 2, this.stage.clientHeight / 2);
+  }
+
+  /**
+   * @param {number} right
+   * @param {number} down
+   */
+  #pan(right, down) {
+    this.#framing.pan(right, down);
+    this.isFitted = false;
+    this.draw();
+  }
+
+  /**
+   * @param {DOMPoint | null} place
+   * @param {number} reach
+   */
+  #hover(place, reach) {
+    if (this.#owner.scene().picking) this.draw();
+    this.#cursor = place;
+    if (this.#gestures.isPressed) return;
+    const target = place && this.#targets.at(place, reach, this.look.outlines);
+    this.stage.classList.toggle("movable", Boolean(target?.move));
+    this.stage.classList.toggle("pointing", Boolean(target));
+  }
+
+  /**
+   * @param {DOMPoint} place
+   * @param {number} reach
+   * @returns {Grip}
+   */
+  #grip(place, reach) {
+    if (this.stage.classList.contains("loading")) return { tap() {} };
+    if (this.#owner.scene().picking) return { tap: act(() => this.#pick(place)) };
+    const target = this.#targets.at(place, reach, this.look.outlines);
+    if (!target) return { tap: act(() => this.#owner.select("")) };
+    const [{ choose, move }, from] = [target, this.#framing.onFilm(place)];
+    if (!move) return { tap: act(choose) };
+    const drag = act((/** @type {DOMPoint} */ at, /** @type {object} */ gesture) => {
+      if (this.#targets.chosen()?.name !== target.name) choose();
+      return move(from, this.#framing.onFilm(this.#place(at)), gesture);
     });
-    lay(
-      this.#enlarged,
-      this.#film,
-      new DOMMatrix()
-        .translate(LOUPE / 2, LOUPE / 2)
-        .scale(3)
-        .translate(-at.x, -at.y)
-        .multiply(this.#view),
-    );
+    return { tap: act(choose), drag };
   }
 
-  #become(view) {
-    [this.#view, this.#fitted] = [view, false];
-    this.draw();
+  /** @param {DOMPoint} place */
+  #pick(place) {
+    const { x_px, y_px } = this.#framing.moved(this.#framing.onFilm(place));
+    return this.#owner.pick(x_px, y_px);
   }
 
-  #middle = () => new DOMPoint(this.stage.clientWidth / 2, this.stage.clientHeight / 2);
-  #pan = (x, y) => this.#become(new DOMMatrix().translate(x, y).multiply(this.#view));
-
-  #zoom(factor, about = this.#middle()) {
-    const size = Math.hypot(this.#view.a, this.#view.b) * factor;
-    if (factor > 1 ? size > 30 : size * this.#film.width_px < 150) return;
-    this.#become(new DOMMatrix().scale(factor, factor, 1, about.x, about.y).multiply(this.#view));
-  }
-
-  #where(event) {
-    const { left, top } = this.stage.getBoundingClientRect();
-    return new DOMPoint(event.clientX - left, event.clientY - top);
-  }
-
-  /** The film's pixel at a place on the stage, kept within the film. */
-  #onFilm(at) {
-    const { x, y } = this.#view.inverse().transformPoint(at);
-    const within = (value, side) => Math.round(100 * Math.min(Math.max(value, 0), side - 1)) / 100;
-    return [within(x, this.#film.width_px), within(y, this.#film.height_px)];
-  }
-
-  #nearest(at, reach) {
-    const { points, selected } = this.#owner.scene();
-    const distance = (point) =>
-      apart(this.#view.transformPoint(pixel(point)), at) - (point.code === selected ? 3 : 0);
-    return handles(points, selected)
-      .filter((point) => distance(point) <= reach)
-      .sort((a, b) => distance(a) - distance(b))[0];
-  }
-
-  #down(event) {
-    const at = this.#where(event);
-    this.stage.setPointerCapture(event.pointerId);
-    this.#pointers.set(event.pointerId, at);
-    this.#press = null; // a second finger ends a drag, and begins a pinch
-    if (this.#pointers.size > 1) return;
-    const { picking, editable } = this.#owner.scene();
-    const point =
-      !picking && event.button === 0 && this.#nearest(at, event.pointerType === "touch" ? 24 : 11);
-    const from = point && this.#view.transformPoint(pixel(point));
-    this.#press = {
-      start: at,
-      from,
-      code: editable && point?.code,
-      moved: false,
-      picks: picking && event.button === 0,
-    };
-    if (point) this.#owner.select(point.code);
-  }
-
-  #move(event) {
-    const [at, before, press] = [
-      this.#where(event),
-      this.#pointers.get(event.pointerId),
-      this.#press,
-    ];
-    this.#cursor = event.pointerType === "touch" ? null : at;
-    if (!before) {
-      this.stage.classList.toggle("over", Boolean(this.#nearest(at, 11)));
-      return this.#owner.scene().picking && this.draw();
-    }
-    this.#pointers.set(event.pointerId, at);
-    const other = [...this.#pointers].find(([id]) => id !== event.pointerId)?.[1];
-    if (other) {
-      this.#zoom(
-        apart(at, other) / (apart(before, other) || 1),
-        new DOMPoint((before.x + other.x) / 2, (before.y + other.y) / 2),
-      );
-      return this.#pan((at.x - before.x) / 2, (at.y - before.y) / 2);
-    }
-    if (press && !(press.moved ||= apart(at, press.start) > (press.code ? 2 : 5))) return;
-    if (!press?.code) return this.#pan(at.x - before.x, at.y - before.y);
-    const to = new DOMPoint(
-      press.from.x + at.x - press.start.x,
-      press.from.y + at.y - press.start.y,
-    );
-    this.#owner.move(press.code, ...this.#onFilm(to), press);
-  }
-
-  #up(event) {
-    const press = this.#press;
-    this.#pointers.delete(event.pointerId);
-    this.#press = null;
-    if (press && !press.moved && event.type === "pointerup") {
-      if (press.picks) this.#owner.pick(...this.#onFilm(press.start));
-      else if (!press.from) this.#owner.select("");
-    }
-    this.draw();
-  }
-
-  /** Says whether the key was the viewer's. */
-  #key(event) {
-    if (event.ctrlKey || event.metaKey || event.altKey) return false;
-    const { points, selected, editable, picking } = this.#owner.scene();
-    const point = editable && points.find((p) => p.code === selected);
-    if (event.key in ARROWS) {
-      const [x, y] = ARROWS[event.key];
-      if (!point) return (this.#pan(-40 * x, -40 * y), true);
-      const [at, step] = [
-        this.#view.transformPoint(pixel(point)),
-        Math.hypot(this.#view.a, this.#view.b) * (event.shiftKey ? 10 : 1),
-      ];
-      this.#owner.move(
-        point.code,
-        ...this.#onFilm(new DOMPoint(at.x + x * step, at.y + y * step)),
-        `nudge ${point.code}`,
-      );
-      return true;
-    }
-    const actions = {
-      "+": () => this.#zoom(1.25),
-      "=": () => this.#zoom(1.25),
-      "-": () => this.#zoom(0.8),
-      0: () => this.fit(),
-      i: () => this.#tools.querySelector('[data-key="Invert"]').click(),
-      Enter: picking && (() => this.#owner.pick(...this.#onFilm(this.#middle()))),
-    };
-    if (!actions[event.key]) return false;
+  /**
+   * The viewer's keys work wherever the focus is, since a click on a button leaves it there.
+   * @param {KeyboardEvent} event
+   */
+  #key = (event) => {
+    if (event.ctrlKey || event.metaKey || event.altKey || !isForThePage(event)) return;
+    const action = this.#actionOf(event);
+    if (!action) return;
+    event.preventDefault();
     event.stopPropagation();
-    return (actions[event.key](), true);
+    act(action)();
+  };
+
+  /**
+   * @param {KeyboardEvent} event
+   * @returns {(() => unknown) | undefined}
+   */
+  #actionOf(event) {
+    const { key, shiftKey, target } = event;
+    const [isOnStage, arrow] = [target === this.stage, ARROWS[key]];
+    if (arrow && !(target instanceof Element && target.matches(TAKES_ARROWS))) {
+      const [x, y] = arrow;
+      if (this.#targets.chosen()?.move) return () => this.#nudge(x, y, shiftKey ? 10 : 1);
+      if (isOnStage) return () => this.#pan(-PAN_STEP_PX * x, -PAN_STEP_PX * y);
+    }
+    if (key === "Escape" && this.#gestures.isDragging) return () => this.#gestures.cancel();
+    if (key === "Enter" && isOnStage && this.#owner.scene().picking)
+      return () => this.#pick(this.#middle());
+    /** @type {Record<string, () => void>} */
+    const others = {
+      "+": () => this.zoom(ZOOM_STEP),
+      "=": () => this.zoom(ZOOM_STEP),
+      "-": () => this.zoom(1 / ZOOM_STEP),
+      0: () => this.fit(),
+      i: () => this.setLook({ invert: !this.look.invert }),
+    };
+    return others[key.toLowerCase()];
   }
 
-  #makeTools(more) {
-    const set = (name, value) => ((this.#look[name] = value), this.draw());
-    const toggle = (label, name) =>
-      button(
-        label,
-        ({ target }) => (
-          set(name, !this.#look[name]),
-          target.setAttribute("aria-pressed", this.#look[name])
-        ),
-        { "aria-pressed": this.#look[name] },
-      );
-    const slider = (sign, label, name) =>
-      h(
-        "label",
-        { class: "slider", title: label },
-        h("span", { "aria-hidden": true }, sign),
-        h("input", {
-          type: "range",
-          min: 0.4,
-          max: 2.5,
-          step: 0.05,
-          value: 1,
-          "aria-label": label,
-          oninput: ({ target }) => set(name, target.value),
-        }),
-      );
-    const repose = (matrix) => () => ((this.#pose = matrix.multiply(this.#pose)), this.fit());
-    const titled = (words) => ({ "aria-label": words, title: words });
-    put(
-      this.#tools,
-      more,
-      h(
-        "div",
-        { class: "joined" },
-        button("−", () => this.#zoom(0.8), titled("Zoom out")),
-        button("Fit", () => this.fit(this.#fitted), { title: "The tracing, then the whole film" }),
-        button("+", () => this.#zoom(1.25), titled("Zoom in")),
-      ),
-      slider("☀", "Brightness", "brightness"),
-      slider("◐", "Contrast", "contrast"),
-      toggle("Invert", "invert"),
-      h(
-        "details",
-        {},
-        h("summary", {}, "View ▾"),
-        h(
-          "div",
-          { class: "menu" },
-          toggle("Lines", "lines"),
-          toggle("Names", "labels"),
-          toggle("Every 95% radius", "radii"),
-          button("Turn", repose(new DOMMatrix().rotate(90))),
-          button("Mirror", repose(new DOMMatrix().flipX())),
-        ),
-      ),
+  /**
+   * Moves what is chosen by some of the film's pixels, in a direction on the screen.
+   * @param {number} right
+   * @param {number} down
+   * @param {number} pixels
+   */
+  #nudge(right, down, pixels) {
+    const [target, step] = [this.#targets.chosen(), pixels * this.#framing.zoom];
+    const [from, to] = [new DOMPoint(), new DOMPoint(right * step, down * step)];
+    return target?.move?.(
+      this.#framing.onFilm(from),
+      this.#framing.onFilm(to),
+      `nudge ${target.name}`,
     );
   }
 }
