@@ -35,7 +35,7 @@ def main(photo: str, models: str | None = None) -> None:
     service = in_process(Path(models) if models else None)
     command = [str(Path(sys.executable).with_name("orthoscope")), "crossbite"]
     command += ["--models", models] if models else []
-    print("Megapixels  File, MB  Models  Pillow, ms  Assessed, ms  Ratio  Command's peak, MB")
+    print("| Megapixels | Times Pillow's full decode | The command's peak MB |\n|--:|--:|--:|")
     for size in SIZES:
         data = as_from_a_camera(Image.open(photo).convert("RGB"), size)
         assess = partial(service.AssessPhoto, AssessPhotoRequest(image=data))
@@ -47,10 +47,7 @@ def main(photo: str, models: str | None = None) -> None:
         with tempfile.NamedTemporaryFile() as file:
             Path(file.name).write_bytes(data)
             peak = peak_mb(*command, file.name)
-        print(
-            f"{size[0] * size[1] / 1e6:10.1f}{len(data) / 1e6:10.1f}{len(assess().models):8}"
-            f"{pillow:12.0f}{ours:14.0f}{ours / pillow:7.2f}{peak:20.0f}"
-        )
+        print(f"| {size[0] * size[1] / 1e6:.0f} | {ours / pillow:.2f} | {peak:.0f} |")
 
 
 if __name__ == "__main__":

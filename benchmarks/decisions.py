@@ -37,9 +37,10 @@ def main(films: list[bytes]) -> None:
         "The extraction plan": [partial(plan, a) for a in analyses if a.extraction.primary.name],
     }
     times = medians(jobs, rounds=20)
-    print("| | ms | Share |\n|---|--:|--:|")
+    whole = times.pop("A whole analysis")
+    print("| Part | Share of an analysis |\n|---|--:|")
     for name, ms in times.items():
-        print(f"| {name} | {ms:.2f} | {ms / times['A whole analysis']:.1%} |")
+        print(f"| {name} | {ms / whole:.0%} |")
 
 
 if __name__ == "__main__":

@@ -26,7 +26,8 @@ sys.path.insert(0, str(Path(__file__).parent.parent / "tests"))
 from servers import ORTHOSCOPE, Orthoscope
 
 Job = Callable[[], object]
-Feature = tuple[Any, Job | None, list[str | Path]]  # the client's call, in process, the command
+# The client's call; then the same in process and as a command, unless analyze.py times those.
+Feature = tuple[Any, Job | None, list[str | Path]]
 
 
 def features(film: Path, photo: Path, scratch: Path) -> dict[str, Feature]:
@@ -39,10 +40,8 @@ def features(film: Path, photo: Path, scratch: Path) -> dict[str, Feature]:
         dicom.write_bytes(as_dicom(picture))
         mouth.write_bytes(as_from_a_camera(Image.open(photo).convert("RGB"), size))
         for name, path in (("JPEG", jpeg), ("DICOM", dicom)):
-            direct = partial(embedded.analyze, path.read_bytes())
-            found[f"Analysis, {name}{suffix}"] = calls.analyze(path), direct, ["analyze", path]
-        out: list[str | Path] = ["analyze", jpeg, "--out", scratch / "out"]
-        found[f"Report as PDF{suffix}"] = calls.report(jpeg), None, out
+            found[f"Analysis, {name}{suffix}"] = calls.analyze(path), None, []
+        found[f"Report as PDF{suffix}"] = calls.report(jpeg), None, []
         call = calls.assess_photo(mouth)
         assess = partial(workflow.crossbite.AssessPhoto, call.request)  # type: ignore[arg-type]
         found[f"Photo{suffix}"] = call, assess, ["crossbite", mouth]
@@ -105,9 +104,10 @@ def main(film: Path, photo: Path, scratch: Path) -> None:
         for name, (call, direct, command) in features(film, photo, scratch).items():
             ways = ({"direct": direct} if direct else {}) | remote(server, key, call)
             warm = medians({way: [job] for way, job in ways.items()}, rounds=7)
-            cold = medians({"": [partial(run, ORTHOSCOPE, *command)]}, rounds=3)
+            cold = medians({"": [partial(run, ORTHOSCOPE, *command)]}, rounds=3) if command else {}
             cells = [f"{ms:.{int(ms < 10)}f}" for ms in (*warm.values(), *cold.values())]
-            print("|", " | ".join([name, *[""] * (not direct), *cells]), "|", flush=True)
+            row = [name, *cells] if direct else [name, "", *cells, ""]
+            print("|", " | ".join(row), "|", flush=True)
 
 
 if __name__ == "__main__":

@@ -2,6 +2,7 @@
 
 import http.client
 import queue
+import re
 import statistics
 import sys
 import threading
@@ -15,13 +16,12 @@ import numpy as np
 from PIL import Image
 from pydicom import uid
 
-from orthoscope.embedded import analyze
-
 sys.path.insert(0, str(Path(__file__).parent.parent / "tests"))
 from films import saved, twelve_bit
 from hospital import Connected, instance, multipart
 
 ROUNDS = 5
+PLAIN = "A plain analysis by REST"
 HEARD: queue.Queue[float] = queue.Queue()
 
 
@@ -52,11 +52,6 @@ def ways(server: Any) -> dict[str, Callable[[bytes], float]]:
         assert answer.status == 200
         return sent
 
-    def in_process(film: bytes) -> float:
-        start = time.perf_counter()
-        analyze(film)
-        return time.perf_counter() - start
-
     def by_rest(film: bytes) -> float:
         start = time.perf_counter()
         post("/v1/cephalograms:analyze", film, {})
@@ -80,8 +75,7 @@ def ways(server: Any) -> dict[str, Callable[[bytes], float]]:
         return built_since(start)
 
     return {
-        "A plain analysis, in process": in_process,
-        "A plain analysis, by REST": by_rest,
+        PLAIN: by_rest,
         "From receipt to results built": from_receipt,
         "The same, with the upload by STOW-RS": by_stow,
         "The same, with starting `storescu` and its upload": by_storescu,
@@ -94,8 +88,8 @@ def main(folder: Path) -> None:
     sink = ThreadingHTTPServer(("127.0.0.1", 0), Sink)
     threading.Thread(target=sink.serve_forever, daemon=True).start()
     with Connected(f'[pacs.sink]\nurl = "http://127.0.0.1:{sink.server_port}"') as server:
-        jobs = ways(server)
-        for title, films in (("A 9 MB film", pictures), ("10x the pixels", large)):
+        jobs, columns = ways(server), []
+        for films in (pictures, large):
             times: dict[str, list[float]] = {name: [] for name in jobs}
             for picture in [films[0], *films * ROUNDS]:
                 film = instance(twelve_bit(np.asarray(picture)), PixelSpacing=[0.1, 0.1])
@@ -104,12 +98,15 @@ def main(folder: Path) -> None:
                     file = saved(film)
                     time.sleep(0.1)  # for the last job's threads to come to rest
                     times[name].append(1000 * job(file))
-            medians = [statistics.median(taken[1:]) for taken in times.values()]
-            print(f"\n| {title} | ms | Times in process | Times REST |\n|---|--:|--:|--:|")
-            for name, ms in zip(jobs, medians, strict=True):
-                print(f"| {name} | {ms:.0f} | {ms / medians[0]:.1f} | {ms / medians[1]:.1f} |")
-        status = Path(f"/proc/{server.process.pid}/status").read_text().splitlines()
-        print("\nThe server's", *(line for line in status if line.startswith(("VmHWM", "VmRSS"))))
+            columns.append({name: statistics.median(taken[1:]) for name, taken in times.items()})
+        status = Path(f"/proc/{server.process.pid}/status").read_text()
+    print("| | 9 MB: ms | Times REST | 10x: ms | Times REST |\n|---|--:|--:|--:|--:|")
+    for name in jobs:
+        if name != PLAIN:
+            cells = (f"{ms[name]:.0f} | {ms[name] / ms[PLAIN]:.1f}" for ms in columns)
+            print(f"| {name} | {' | '.join(cells)} |")
+    peak, held = (int(kb) // 1024 for kb in re.findall(r"Vm(?:HWM|RSS):\s+(\d+)", status))
+    print(f"\nThe server held {held} MB after these films, and {peak} MB at its peak.")
 
 
 if __name__ == "__main__":

@@ -29,6 +29,7 @@ sys.path.insert(0, str(Path(__file__).parent.parent / "tests"))
 from servers import Orthoscope, Postgres
 
 Job = Callable[[], object]
+NewStore = Callable[[], dict[str, str]]  # gives a server's settings
 TURNS, CALLS = 7, 10
 TENANT = "clinic"
 SEARCHES: dict[str, dict[str, Any]] = {
@@ -67,12 +68,12 @@ def cost_ms(job: Job) -> float:
     return (client + servers) / CALLS
 
 
-def compare(small: dict[str, Job], large: dict[str, Job]) -> None:
+def compare(store: str, small: dict[str, Job], large: dict[str, Job]) -> None:
     """The two take turns, and the first turn warms them up."""
     for name in small:
         turns = [(cost_ms(small[name]), cost_ms(large[name])) for _ in range(TURNS + 1)][1:]
         low, high = map(statistics.median, zip(*turns, strict=True))
-        print(f"  {name}: {low:.1f} ms, {high:.1f} ms, {high / low:.2f} times")
+        print(f"| {store} | {name} | {low:.1f} | {high:.1f} | {high / low:.1f} |")
 
 
 def stored_megabytes(server: Orthoscope) -> float:
@@ -126,15 +127,17 @@ def files(folder: str, count: int) -> list[bytes]:
     return [path.read_bytes() for path in paths]
 
 
-def edits(new_store: Callable[[], dict[str, str]], film_folder: str, photo_folder: str) -> None:
+def edits(store: str, new_store: NewStore, film_folder: str, photo_folder: str) -> float:
+    """Prints its rows, and gives the large case's megabytes."""
     films, photos = files(film_folder, 20), files(photo_folder, 50)
     with Orthoscope(**new_store()) as server:
         empty = stored_megabytes(server)
         large = Editing(server, films, photos)
         for _ in range(200):
             large.by_client()
-        print(f"  20 films, 50 photos and 200 edits: {stored_megabytes(server) - empty:.1f} MB")
-        compare(Editing(server, films[:1], []).jobs(), large.jobs())
+        megabytes = stored_megabytes(server) - empty
+        compare(store, Editing(server, films[:1], []).jobs(), large.jobs())
+    return megabytes
 
 
 def identities(count: int) -> Iterator[Identity]:
@@ -187,26 +190,30 @@ def fill(server: Orthoscope, count: int) -> Client:
     return Client(server.url, server.key(tenant=TENANT))
 
 
-def search(new_store: Callable[[], dict[str, str]]) -> None:
+def search(store: str, new_store: NewStore) -> float:
+    """Prints its rows, and gives the megabytes of 100,000 patients."""
+
     def jobs(client: Client) -> dict[str, Job]:
         return {name: partial(client.list_patients, **how) for name, how in SEARCHES.items()}
 
     with Orthoscope(**new_store()) as few, Orthoscope(**new_store()) as many:
-        compare(jobs(fill(few, 1000)), jobs(fill(many, 100_000)))
-        print(f"  100,000 patients: {stored_megabytes(many):.0f} MB")
+        compare(store, jobs(fill(few, 1000)), jobs(fill(many, 100_000)))
+        return stored_megabytes(many)
 
 
 def main(what: str, *folders: str) -> None:
-    measure = (
-        partial(edits, film_folder=folders[0], photo_folder=folders[1])
-        if what == "edits"
-        else search
-    )
-    print("SQLite")
-    measure(dict)
+    measure: Callable[[str, NewStore], float]
+    if what == "edits":
+        measure = partial(edits, film_folder=folders[0], photo_folder=folders[1])
+        columns, stored = "Answer | One film, ms | The large case, ms", "The large case takes"
+    else:
+        measure = search
+        columns, stored = "Search for | 1,000 patients, ms | 100,000, ms", "100,000 patients take"
+    print(f"| Store | {columns} | Ratio |\n|---|---|--:|--:|--:|")
+    on_sqlite = measure("SQLite", dict)
     with Postgres() as postgres:
-        print("PostgreSQL")
-        measure(postgres.new_database)
+        on_postgres = measure("PostgreSQL", postgres.new_database)
+    print(f"\n{stored} {on_sqlite:.1f} MB on SQLite, and {on_postgres:.1f} MB on PostgreSQL.")
 
 
 if __name__ == "__main__":

@@ -13,18 +13,14 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-import grpc
 from sqlalchemy import insert
 from timing import medians
 
-from orthoscope.core.serving.grpc_server import MESSAGE_LIMITS
 from orthoscope.embedded import analyze
 from orthoscope.records.store import tables
 from orthoscope.records.store.database import now
 from orthoscope.records.store.ids import new_id
-from orthoscope.v1.analysis_pb2 import Analysis
 from orthoscope.v1.cases_pb2 import CASE_STATUS_ANALYZED, CASE_STATUS_EMPTY
-from orthoscope.v1.gateway_pb2 import AnalyzeCephalogramRequest
 
 sys.path.insert(0, str(Path(__file__).parent.parent / "tests"))
 from servers import ORTHOSCOPE, Orthoscope, Postgres, Triton, metric, separate
@@ -48,26 +44,14 @@ def over_rest(server: Any) -> Way:
     return call
 
 
-def over_grpc(server: Any) -> Way:
-    channel = grpc.insecure_channel(server.address, MESSAGE_LIMITS)
-    stub = channel.unary_unary(
-        "/orthoscope.v1.AnalysisService/AnalyzeCephalogram",
-        AnalyzeCephalogramRequest.SerializeToString,
-        Analysis.FromString,
-    )
-    key = (("authorization", f"Bearer {server.key()}"),)
-    return lambda film: stub(
-        AnalyzeCephalogramRequest(image=film, options={"mm_per_px": 0.1}), metadata=key
-    )
-
-
 def latency(ways: dict[str, Way], films: list[bytes]) -> None:
     times = medians(
         {name: [partial(way, f) for f in films] for name, way in ways.items()}, rounds=15
     )
-    print("| One film | ms | Times the in-process call |\n|---|--:|--:|")
+    in_process = times.pop("In process")
+    print("| One film | Times the in-process call |\n|---|--:|")
     for name, ms in times.items():
-        print(f"| {name} | {ms:.1f} | {ms / next(iter(times.values())):.2f} |")
+        print(f"| {name} | {ms / in_process:.2f} |")
 
 
 def load(way: Way, films: list[bytes], count: int) -> None:
@@ -95,13 +79,12 @@ def throughput(ways: dict[str, Way], paths: list[Path], films: list[bytes]) -> N
         load(way, films, BATCH)
         return BATCH / (time.perf_counter() - start)
 
-    jobs = {"The command line's batch": command_line_rate(paths)}
-    jobs |= {f"Eight clients: {name}": partial(rate, way) for name, way in ways.items()}
-    rounds = [[job() for job in jobs.values()] for _ in range(3)]
-    rates = [sorted(taken)[1] for taken in zip(*rounds, strict=True)]
-    print("\n| Throughput | Films a second | Share of the batch |\n|---|--:|--:|")
-    for name, per_second in zip(jobs, rates, strict=True):
-        print(f"| {name} | {per_second:.0f} | {per_second / rates[0]:.0%} |")
+    jobs = [command_line_rate(paths), *(partial(rate, way) for way in ways.values())]
+    rounds = [[job() for job in jobs] for _ in range(3)]
+    batch, *rates = (sorted(taken)[1] for taken in zip(*rounds, strict=True))
+    print("\n| Eight clients | Films a second | Share of the command line's batch |\n|---|--:|--:|")
+    for name, per_second in zip(ways, rates, strict=True):
+        print(f"| {name} | {per_second:.0f} | {per_second / batch:.0%} |")
 
 
 def memory(films: list[bytes]) -> None:
@@ -111,8 +94,7 @@ def memory(films: list[bytes]) -> None:
             load(way, films, 400)
             status = Path(f"/proc/{server.process.pid}/status").read_text()
             readings.append(int(re.findall(r"VmRSS:\s+(\d+)", status)[0]) // 1024)
-    megabytes = ", ".join(map(str, readings))
-    print(f"\nThe server's memory after each 400 of 2,000 requests: {megabytes} MB.")
+    print(f"The one-process server held {min(readings)} to {max(readings)} MB in 2,000 requests.")
 
 
 def listing(name: str, settings: Callable[[], dict[str, str]]) -> None:
@@ -158,11 +140,7 @@ def main(paths: list[Path]) -> None:
             "REST, separate services": over_rest(split),
             "REST, separate services and Triton": over_rest(full),
         }
-        others: dict[str, Way] = {
-            "gRPC, embedded": over_grpc(embedded),
-            "Python client, embedded": partial(embedded.client().analyze, mm_per_px=0.1),
-        }
-        latency({"In process": partial(analyze, mm_per_px=0.1)} | rest | others, films)
+        latency({"In process": partial(analyze, mm_per_px=0.1)} | rest, films)
 
         def counts() -> list[float]:
             names = ("nv_inference_count", "nv_inference_exec_count")
@@ -171,7 +149,7 @@ def main(paths: list[Path]) -> None:
         before = counts()
         throughput(rest, paths, films)
         images, runs = (new - old for new, old in zip(counts(), before, strict=True))
-        print(f"\nUnder that load Triton ran {images:.0f} refiner images in {runs:.0f} batches.")
+        print(f"\nUnder that load Triton's batches held {images / runs:.1f} images on average.")
     memory(films)
     print("\n| Listing cases | ms at 1,000 | ms at 100,000 | Ratio |\n|---|--:|--:|--:|")
     listing("SQLite", dict)
