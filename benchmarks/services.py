@@ -79,7 +79,8 @@ def throughput(ways: dict[str, Way], paths: list[Path], films: list[bytes]) -> N
         load(way, films, BATCH)
         return BATCH / (time.perf_counter() - start)
 
-    jobs = [command_line_rate(paths), *(partial(rate, way) for way in ways.values())]
+    jobs = [command_line_rate(paths)]
+    jobs += [partial(rate, way) for way in ways.values()]
     rounds = [[job() for job in jobs] for _ in range(3)]
     batch, *rates = (sorted(taken)[1] for taken in zip(*rounds, strict=True))
     print("\n| Eight clients | Films a second | Share of the command line's batch |\n|---|--:|--:|")
