@@ -38,10 +38,14 @@ _REPLAYED = {
 # Messages within an answer that the server always sets, which a proto cannot say.
 _ALWAYS_SET = {
     "AssessedPhoto": {"assessment"},
+    "Attempt": {"exercise"},
     "Case": {"change", "record"},
     "CaseFilm": {"image", "analysis"},
     "CaseView": {"case"},
+    "DetectionRow": {"unaided", "assisted"},
     "FiledImage": {"case"},
+    "PatientSummary": {"record"},
+    "SignInResponse": {"caller"},
     "Timeline": {"record"},
     "TimelineImage": {"image"},
 }

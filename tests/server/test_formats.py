@@ -1,13 +1,20 @@
 """What a released version stored opens whole. formats/ has one database of each format."""
 
 import gzip
+import io
 import sqlite3
 from contextlib import closing
 from pathlib import Path
 
+import pytest
 from films import dicom, values
 from servers import Orthoscope
 
+from orthoscope.core.serving.settings import read_settings
+from orthoscope.records.settings import StoreSettings
+from orthoscope.records.store import backup
+from orthoscope.records.store.blobs import open_blobs
+from orthoscope.records.store.database import Database
 from orthoscope.v1.exchange_pb2 import DELIVERY_STATE_FAILED, OUTCOME_PASSED_OVER
 from orthoscope.v1.findings_pb2 import Findings
 
@@ -25,9 +32,29 @@ def restore(folder, name, film):
         )
 
 
-def test_format_1(tmp_path, film):
-    restore(tmp_path, "1.sql.gz", film)
-    with Orthoscope(data_dir=tmp_path) as server:
+@pytest.fixture(params=["sqlite", "postgres"])
+def store(request, tmp_path, film):
+    """Gives the settings of a store of an earlier format. A backup carries it to PostgreSQL."""
+
+    def make(name):
+        restore(tmp_path, name, film)
+        settings = {"data_dir": tmp_path}
+        if request.param == "postgres":
+            earlier, file = read_settings(StoreSettings, **settings), io.BytesIO()
+            with closing(Database(earlier, read_only=True)) as database:
+                backup.back_up(database, open_blobs(earlier), file)
+            file.seek(0)
+            settings |= request.getfixturevalue("postgres").new_database()
+            with closing(Database(read_settings(StoreSettings, **settings))) as database:
+                backup.restore(database, open_blobs(earlier), file)
+        return settings
+
+    return make
+
+
+def test_format_1(store, film):
+    settings = store("1.sql.gz")
+    with Orthoscope(**settings) as server:
         client = server.client(KEY)
         assert len(client.list_audit_events().events) == 3
         case, findings = client.get_case(CASE), Findings(upper_crowding_mm=3.5)
@@ -46,12 +73,13 @@ def test_format_1(tmp_path, film):
             client.create_case("chart-1", age=12, sex="f", findings=findings, request_id="first").id
             == CASE
         )
+        assert client.upload_image(film).filed.image_id == FILM
         assert client.correct_film(case, FILM, {"A": (830, 690)}).revision == 4
 
 
-def test_format_2(tmp_path, film):
-    restore(tmp_path, "2.sql.gz", film)
-    with Orthoscope(data_dir=tmp_path) as server:
+def test_format_2(store):
+    settings = store("2.sql.gz")
+    with Orthoscope(**settings) as server:
         client = server.client(KEY)
         case, [summary] = client.get_case(CASE), client.list_cases(approved=True).cases
         assert (case.revision, case.approval.approver_name) == (4, "tester")
@@ -61,9 +89,9 @@ def test_format_2(tmp_path, film):
         assert (delivery.destination, delivery.state) == ("webhook.desk", DELIVERY_STATE_FAILED)
 
 
-def test_format_3(tmp_path, film):
-    restore(tmp_path, "3.sql.gz", film)
-    with Orthoscope(data_dir=tmp_path) as server:
+def test_format_3(store):
+    settings = store("3.sql.gz")
+    with Orthoscope(**settings) as server:
         client = server.client(KEY)
         [exercise] = client.list_exercises().exercises
         attempt = client.get_attempt(exercise.id)
@@ -72,14 +100,15 @@ def test_format_3(tmp_path, film):
             400,
             "S",
         )
-        assert client.get_course_results("Year 5").overall == attempt.results.overall
+        [row] = client.get_course_results("Year 5").by_attempt
+        assert (row.figures.unaided, row.by_instructor) == (attempt.results.overall.unaided, True)
         assert client.get_exercise_image(exercise.id).media_type == "image/jpeg"
 
 
-def test_format_4(tmp_path, film, example):
-    restore(tmp_path, "4.sql.gz", film)
+def test_format_4(store, example):
+    settings = store("4.sql.gz")
     unit = {"Manufacturer": "Maker", "DeviceSerialNumber": "4711"}
-    with Orthoscope(data_dir=tmp_path) as server:
+    with Orthoscope(**settings) as server:
         client = server.client(server.key(tenant="default"))
         scale = client.analyze(dicom(example, ImagerPixelSpacing=[0.165] * 2, **unit)).calibration
         assert (round(scale.mm_per_px, 4), scale.life_size) == (0.15, True)
@@ -89,6 +118,43 @@ def test_format_4(tmp_path, film, example):
         assert case.approval.approver_name == "tester"
         assert case.films[0].corrections.landmarks[0].x_px == 850
         assert not client.get_case(case.id, 2).films[0].corrections.landmarks
+
+
+def check_the_students_scores(client):
+    """A student has finished both exercises, 3 mm off alone. The instructor moved only B."""
+    results = client.get_course_results("YEAR 5")
+    assert (results.students, results.attempts) == (1, 2)
+    assert results.overall.unaided.mre_mm == pytest.approx(3, abs=0.3)
+    assert [row.name for row in results.by_landmark if row.HasField("model")] == ["B"]
+    assert results.overall.model.mre_mm == pytest.approx(1.5, abs=0.01)
+    return results
+
+
+def test_format_4_with_two_spellings_an_instructors_attempt_and_a_deleted_film(store, film):
+    with Orthoscope(**store("4-teaching.sql.gz")) as server:
+        client = server.client(server.key(tenant="default"))
+        listed = [(e.title, e.course, e.film_deleted) for e in client.list_exercises().exercises]
+        assert listed == [("Film B", "Year 5", True), ("Film A", "Year 5", False)]
+        results = check_the_students_scores(client)
+        assert [(row.student_name, row.by_instructor) for row in results.by_attempt] == [
+            ("Latecomer", False),
+            ("Student", False),
+            ("Student", False),
+            ("tester", True),
+        ]
+        held = client.upload_image(film).filed
+        assert held.already_held
+        assert client.upload_image(film + b"\0").upload_id  # the deleted one
+        client.delete_patient(held.case.record.id)
+        assert check_the_students_scores(client).overall == results.overall
+
+
+def test_format_5(store, film):
+    with Orthoscope(**store("5.sql.gz")) as server:
+        client = server.client(server.key(tenant="default"))
+        assert [e.film_deleted for e in client.list_exercises().exercises] == [True, True]
+        check_the_students_scores(client)
+        assert client.upload_image(film).filed.case.reference == "chart-6"
 
 
 def test_a_newer_format_is_refused_and_left_alone(cli, tmp_path, film):

@@ -117,7 +117,7 @@ def check_whole(server):
 
 
 def test_the_releases_backup_opens_whole(settings):
-    assert restore(settings) == "4"
+    assert restore(settings) == "5"
     with Orthoscope(**settings) as server:
         check_whole(server)
 

@@ -1,5 +1,8 @@
 """Signing in at a real provider. A token never allows more than its user's roles."""
 
+import time
+
+import jwt
 import pytest
 from servers import OidcProvider, Orthoscope
 
@@ -98,3 +101,13 @@ def test_a_provider_may_be_trusted_to_limit_scopes_by_user(provider):
         for user, granted in (("porter", ["read", "write", "learn"]), ("student", ["learn"])):
             token = provider.sign_in(user, ALL_THREE, AUDIENCE)
             assert gateway.client(token).caller().scopes == granted
+
+
+def test_a_sign_in_has_the_tokens_rights_and_does_not_outlast_it(provider):
+    settings = {"oidc_issuer": provider.url, "oidc_audience": AUDIENCE, "sign_in_idle_s": 2e6}
+    token = provider.sign_in("clinician", READ, AUDIENCE)
+    left_s = jwt.decode(token, options={"verify_signature": False})["exp"] - time.time()
+    with Orthoscope(**settings) as gateway:
+        renewed = gateway.client(gateway.client(token).sign_in().token).sign_in()
+    assert (renewed.caller.name, renewed.caller.scopes) == ("A clinician", ["read"])
+    assert renewed.lasts_s == pytest.approx(left_s, abs=120)

@@ -70,7 +70,11 @@ def owned(server, film):
             return {"record_id": record.id, "base_revision": revision, "population": "chinese"}
         if name == "MergePatients":
             return {"record_id": record.id, "other_record_id": client.create_patient().id}
-        if name == "ImportImage":
+        if name == "DeleteAttempt":
+            client.submit_tracing(exercise, {"S": (400, 400)})
+        if name == "DeleteUpload":
+            return {"upload_id": client.upload_image(film + b"\0").upload_id}
+        if name in ("ImportImage", "UploadImage"):
             return {"record_id": record.id, "image": film}
         if name in ("ListCases", "ListAuditEvents"):  # a filter finds nothing, and is not refused
             return {"case_id": case.id} if name == "ListAuditEvents" else {}

@@ -20,6 +20,7 @@ from orthoscope.core.serving.lifecycle import (
     watch,
 )
 from orthoscope.core.serving.logs import log
+from orthoscope.gateway.access.advice import advice_route, key_command
 from orthoscope.gateway.access.oidc import Issuer
 from orthoscope.gateway.access.service import AccessService
 from orthoscope.gateway.exchange import Exchange
@@ -37,6 +38,7 @@ from orthoscope.records.store.database import Database
 from orthoscope.records.store.exercises import Exercises
 from orthoscope.records.store.keys import SCOPES, Keys
 from orthoscope.records.store.machines import Machines
+from orthoscope.records.uploads import UploadService
 from orthoscope.v1.routes import SERVICES
 
 DEFAULT_PORT = 8080
@@ -52,7 +54,8 @@ class _HttpServer(uvicorn.Server):
 def _dispatcher(
     workflow: Workflow, database: Database, exchange: Exchange, settings: GatewaySettings
 ) -> Dispatcher:
-    access = AccessService(database, Issuer(settings) if settings.oidc_issuer else None)
+    issuer = Issuer(settings) if settings.oidc_issuer else None
+    access = AccessService(database, issuer, settings.sign_in_idle_s)
     services = {
         "AnalysisService": AnalysisService(workflow),
         "AccessService": access,
@@ -60,6 +63,7 @@ def _dispatcher(
         "PatientService": PatientService(exchange.cases, workflow),
         "ImageService": ImageService(exchange.cases, workflow),
         "EditService": EditService(exchange.cases, workflow),
+        "UploadService": UploadService(exchange.cases, workflow),
         "MachineService": MachineService(Machines(database), exchange.cases, workflow),
         "ViewingService": ViewingService(exchange.cases),
         "TeachingService": TeachingService(Exercises(database), exchange.cases, workflow),
@@ -101,7 +105,9 @@ async def run_gateway(
     ready = False
     http = _HttpServer(
         uvicorn.Config(
-            make_app(dispatcher, lambda: ready, exchange.routes(dispatcher)),
+            make_app(
+                dispatcher, lambda: ready, [*exchange.routes(dispatcher), advice_route(settings)]
+            ),
             http=BoundedHttp,
             ws="none",
             lifespan="off",
@@ -162,5 +168,6 @@ def _welcome(keys: Keys, url: str, settings: GatewaySettings) -> None:
         return
     if loopback:  # a browser keeps what follows the # to itself
         _say(f"Sign in at {url}/#key={keys.create('owner', scopes=SCOPES)}")
+        _say("Keep that link. It is shown only once, and you need it again after a break.")
     else:  # this output is likely to be collected, so it gets no secret
-        _say("There is no key yet. Make one with `orthoscope keys create NAME`.")
+        _say(f"There is no key yet. Make one with `{key_command(settings)}`.")

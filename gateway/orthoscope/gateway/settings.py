@@ -40,6 +40,8 @@ class GatewaySettings(StoreSettings):
     delivery_settle_s: float = Field(30, ge=0, le=86400)
     delivery_give_up_h: float = Field(72, gt=0, le=8760)
 
+    sign_in_idle_s: float = Field(1800, ge=1, le=30 * 86400)
+
     oidc_issuer: str = ""
     oidc_audience: str = ""
     oidc_tenant_claim: str = "tenant"

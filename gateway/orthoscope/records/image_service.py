@@ -4,7 +4,7 @@ from orthoscope.analysis.workflow import Workflow
 from orthoscope.core.errors import InvalidArgumentError
 from orthoscope.records.editing import Editor
 from orthoscope.records.edits import Edits
-from orthoscope.records.inspection import Labels
+from orthoscope.records.inspection import CHOSEN
 from orthoscope.records.intake import Intake, Move, NewImage
 from orthoscope.records.placing import Destination, ToCase, ToPatient
 from orthoscope.records.receipts import receipt_of
@@ -12,9 +12,6 @@ from orthoscope.records.store.cases import Cases, Change
 from orthoscope.v1 import images_pb2 as pb
 from orthoscope.v1.cases_pb2 import Case
 from orthoscope.v1.edits_pb2 import CaseEdits
-
-# A person chose this file, so a picture that the photos' model is unsure of is kept as a photo.
-_CHOSEN = Labels(is_photo=True)
 
 
 class ImageService:
@@ -24,7 +21,7 @@ class ImageService:
 
     def ImportImage(self, request: pb.ImportImageRequest) -> pb.FiledImage:
         to = _destination(request.case_id, request.record_id, or_anyone_new=False)
-        new = NewImage(request.image, _CHOSEN, request.details)
+        new = NewImage(request.image, CHOSEN, request.details)
         return self._intake.add(new, to, receipt_of(request))
 
     def MoveImage(self, request: pb.MoveImageRequest) -> pb.FiledImage:

@@ -29,6 +29,10 @@ class Labels:
     is_radiograph: bool = False
 
 
+# A person chose the file, so a picture that the photos' model is unsure of is kept as a photo.
+CHOSEN = Labels(is_photo=True)
+
+
 @dataclass(frozen=True)
 class Seen:
     """A film or a photo. Either lacks its model's answer while that service is down."""

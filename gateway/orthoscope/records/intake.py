@@ -60,8 +60,8 @@ class Intake:
 
     def add(self, new: NewImage, to: Destination, receipt: Receipt | None = None) -> FiledImage:
         """Checks, analyses and stores an image. If it is refused, nothing is stored or opened."""
-        if earlier := self._editor.repeated(receipt):
-            return self._filed_before(earlier)
+        if earlier := self.repeated(receipt):
+            return earlier
         check_options(new.scale)
         if isinstance(to, ToCase):
             self._cases.check_exists(to.case_id)  # before the costly part
@@ -77,8 +77,8 @@ class Intake:
 
     def move(self, move: Move, to: Destination, receipt: Receipt | None) -> FiledImage:
         """Both cases change in one transaction, and the image passes the checks of a new one."""
-        if earlier := self._editor.repeated(receipt):
-            return self._filed_before(earlier)
+        if earlier := self.repeated(receipt):
+            return earlier
         if to == ToCase(move.case_id):
             raise InvalidArgumentError("The image is in that case already.")
         source = self._editor.editable(move.case_id, move.base_revision)
@@ -90,6 +90,19 @@ class Intake:
         return self._file(
             _Arriving(data, image, seen, move.overrule_reason, move=move), to, receipt
         )
+
+    def repeated(self, receipt: Receipt | None) -> FiledImage | None:
+        earlier = self._editor.repeated(receipt)
+        return self._filed_before(earlier) if earlier else None
+
+    def held_anywhere(self, data: bytes) -> FiledImage | None:
+        sha256 = hashlib.sha256(data).hexdigest()
+        if case := Placing(self._cases, self._editor, Image(sha256=sha256)).of_file():
+            case = self._cases.read(case.id)
+            for image in images_of(case):
+                if image.sha256 == sha256:
+                    return _filed(case, image.id, already_held=True)
+        return None
 
     def _known_instance(self, data: bytes, to: ToStudy) -> FiledImage | None:
         image = Image(header=read_provenance(data))

@@ -1,6 +1,7 @@
 """Which case an image joins. One that has to be opened is saved only together with the image."""
 
 import hashlib
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import combinations
@@ -29,6 +30,13 @@ class ToPatient:
 
     record_id: str = ""
     or_anyone_new: bool = False  # whether a header with no real ID opens a record too
+    undated_case_id: str = ""  # the case of theirs that an image with no date joins
+
+
+@dataclass(frozen=True)
+class ToNewPatient:
+    identity: Identity
+    reference: str
 
 
 @dataclass(frozen=True)
@@ -38,7 +46,7 @@ class ToStudy:
     study: Study
 
 
-Destination = ToCase | ToPatient | ToStudy
+Destination = ToCase | ToPatient | ToNewPatient | ToStudy
 
 
 class Placing:
@@ -58,6 +66,10 @@ class Placing:
             return Change([case])
         if isinstance(to, ToStudy):
             return self._for_study(to.study)
+        if isinstance(to, ToNewPatient):
+            return self._for_new_patient(to)
+        if not self._image.date and to.undated_case_id in self._ids_of(to):
+            return self.find(ToCase(to.undated_case_id), left)
         if to.record_id:
             record = self._cases.patients.load(to.record_id)
             self._bring_up_to_date(record)
@@ -69,6 +81,27 @@ class Placing:
             )
         record, key = self._patient(self._new_case_id)
         return Change([self._visit(record)], opening_key=key)
+
+    def of_file(self) -> Case | None:
+        """The oldest case, of any patient, that holds this very file."""
+        for case_id in self._cases.ids_holding(self._image.sha256):
+            with suppress(NotFoundError):  # it has just been deleted
+                return self._editor.load(case_id)
+        return None
+
+    def _ids_of(self, to: ToPatient) -> Sequence[str]:
+        return self._cases.ids_of(to.record_id) if to.undated_case_id else ()
+
+    def _for_new_patient(self, to: ToNewPatient) -> Change:
+        # The key is read first: if a twin opens a patient for this file later, saving then fails.
+        key = self._unused_key(self._image.sha256)
+        if case := self.of_file():
+            return Change([case])
+        record = PatientRecord(id=new_id(), stated=to.identity, implicit=not to.identity.ByteSize())
+        ownership.derive_identity(record)
+        case = self._opened(record)
+        case.reference = to.reference
+        return Change([case], opening_key=key)
 
     def of_study(self, study: Study) -> Case | None:
         """Some software gives two patients one study UID, and they must not share a case."""

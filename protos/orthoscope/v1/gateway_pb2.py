@@ -26,7 +26,7 @@ from orthoscope.v1 import analysis_pb2 as orthoscope_dot_v1_dot_analysis__pb2
 from orthoscope.v1 import route_pb2 as orthoscope_dot_v1_dot_route__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1borthoscope/v1/gateway.proto\x12\rorthoscope.v1\x1a\x1corthoscope/v1/analysis.proto\x1a\x19orthoscope/v1/route.proto\"j\n\x19\x41nalyzeCephalogramRequest\x12\x12\n\x05image\x18\x01 \x01(\x0cH\x00\x88\x01\x01\x12/\n\x07options\x18\x02 \x01(\x0b\x32\x1e.orthoscope.v1.AnalysisOptionsB\x08\n\x06_image\"\x96\x01\n\x18ReportCephalogramRequest\x12\x12\n\x05image\x18\x01 \x01(\x0cH\x00\x88\x01\x01\x12/\n\x07options\x18\x02 \x01(\x0b\x32\x1e.orthoscope.v1.AnalysisOptions\x12+\n\x06\x66ormat\x18\x03 \x01(\x0e\x32\x1b.orthoscope.v1.ReportFormatB\x08\n\x06_image\"+\n\x04\x46ile\x12\x12\n\nmedia_type\x18\x01 \x01(\t\x12\x0f\n\x07\x63ontent\x18\x02 \x01(\x0c\"\x12\n\x10GetCallerRequest\"B\n\x06\x43\x61ller\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x0e\n\x06tenant\x18\x03 \x01(\t\x12\x0e\n\x06scopes\x18\x04 \x03(\t\"c\n\x16ListAuditEventsRequest\x12\x11\n\tpage_size\x18\x01 \x01(\x05\x12\x12\n\npage_token\x18\x02 \x01(\t\x12\x0f\n\x07\x63\x61se_id\x18\x03 \x01(\t\x12\x11\n\trecord_id\x18\x04 \x01(\t\"]\n\x17ListAuditEventsResponse\x12)\n\x06\x65vents\x18\x01 \x03(\x0b\x32\x19.orthoscope.v1.AuditEvent\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"\x9a\x01\n\nAuditEvent\x12\x0c\n\x04time\x18\x01 \x01(\t\x12\x10\n\x08\x61\x63tor_id\x18\x02 \x01(\t\x12\x12\n\nactor_name\x18\x03 \x01(\t\x12\x0e\n\x06\x61\x63tion\x18\x04 \x01(\t\x12\x0f\n\x07\x63\x61se_id\x18\x05 \x01(\t\x12\x10\n\x08revision\x18\x06 \x01(\x05\x12\x12\n\nrequest_id\x18\x07 \x01(\t\x12\x11\n\trecord_id\x18\x08 \x01(\t*r\n\x0cReportFormat\x12\x1d\n\x19REPORT_FORMAT_UNSPECIFIED\x10\x00\x12\x15\n\x11REPORT_FORMAT_PDF\x10\x01\x12\x15\n\x11REPORT_FORMAT_PNG\x10\x02\x12\x15\n\x11REPORT_FORMAT_CSV\x10\x03\x32\x89\x05\n\x0f\x41nalysisService\x12\xb6\x02\n\x12\x41nalyzeCephalogram\x12(.orthoscope.v1.AnalyzeCephalogramRequest\x1a\x17.orthoscope.v1.Analysis\"\xdc\x01\xea\xdd\x19\xd7\x01\n\x1dPOST /v1/cephalograms:analyze\x12\x07\x61nalyze\x1a\xac\x01{\"options\": {\"mm_per_px\": 0.1, \"landmarks\": [{\"code\": \"S\", \"x_px\": 800, \"y_px\": 900}, {\"code\": \"N\", \"x_px\": 1454, \"y_px\": 812}, {\"code\": \"A\", \"x_px\": 1448, \"y_px\": 1370}]}}\x12\xbc\x02\n\x11ReportCephalogram\x12\'.orthoscope.v1.ReportCephalogramRequest\x1a\x13.orthoscope.v1.File\"\xe8\x01\xea\xdd\x19\xe3\x01\n\x1cPOST /v1/cephalograms:report\x12\x07\x61nalyze\x1a\xb9\x01{\"format\": \"REPORT_FORMAT_PDF\", \"options\": {\"landmarks\": [{\"code\": \"S\", \"x_px\": 800, \"y_px\": 900}, {\"code\": \"N\", \"x_px\": 1454, \"y_px\": 812}, {\"code\": \"A\", \"x_px\": 1448, \"y_px\": 1370}]}}2\xef\x01\n\rAccessService\x12Y\n\tGetCaller\x12\x1f.orthoscope.v1.GetCallerRequest\x1a\x15.orthoscope.v1.Caller\"\x14\xea\xdd\x19\x10\n\x0eGET /v1/caller\x12\x82\x01\n\x0fListAuditEvents\x12%.orthoscope.v1.ListAuditEventsRequest\x1a&.orthoscope.v1.ListAuditEventsResponse\" \xea\xdd\x19\x1c\n\x13GET /v1/auditEvents\x12\x05\x61uditb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1borthoscope/v1/gateway.proto\x12\rorthoscope.v1\x1a\x1corthoscope/v1/analysis.proto\x1a\x19orthoscope/v1/route.proto\"j\n\x19\x41nalyzeCephalogramRequest\x12\x12\n\x05image\x18\x01 \x01(\x0cH\x00\x88\x01\x01\x12/\n\x07options\x18\x02 \x01(\x0b\x32\x1e.orthoscope.v1.AnalysisOptionsB\x08\n\x06_image\"\x96\x01\n\x18ReportCephalogramRequest\x12\x12\n\x05image\x18\x01 \x01(\x0cH\x00\x88\x01\x01\x12/\n\x07options\x18\x02 \x01(\x0b\x32\x1e.orthoscope.v1.AnalysisOptions\x12+\n\x06\x66ormat\x18\x03 \x01(\x0e\x32\x1b.orthoscope.v1.ReportFormatB\x08\n\x06_image\"+\n\x04\x46ile\x12\x12\n\nmedia_type\x18\x01 \x01(\t\x12\x0f\n\x07\x63ontent\x18\x02 \x01(\x0c\"\x12\n\x10GetCallerRequest\"B\n\x06\x43\x61ller\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x0e\n\x06tenant\x18\x03 \x01(\t\x12\x0e\n\x06scopes\x18\x04 \x03(\t\"&\n\rSignInRequest\x12\x15\n\rearlier_token\x18\x01 \x01(\t\"W\n\x0eSignInResponse\x12\r\n\x05token\x18\x01 \x01(\t\x12%\n\x06\x63\x61ller\x18\x02 \x01(\x0b\x32\x15.orthoscope.v1.Caller\x12\x0f\n\x07lasts_s\x18\x03 \x01(\x01\"\x10\n\x0eSignOutRequest\"\x11\n\x0fSignOutResponse\"c\n\x16ListAuditEventsRequest\x12\x11\n\tpage_size\x18\x01 \x01(\x05\x12\x12\n\npage_token\x18\x02 \x01(\t\x12\x0f\n\x07\x63\x61se_id\x18\x03 \x01(\t\x12\x11\n\trecord_id\x18\x04 \x01(\t\"]\n\x17ListAuditEventsResponse\x12)\n\x06\x65vents\x18\x01 \x03(\x0b\x32\x19.orthoscope.v1.AuditEvent\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"\x9a\x01\n\nAuditEvent\x12\x0c\n\x04time\x18\x01 \x01(\t\x12\x10\n\x08\x61\x63tor_id\x18\x02 \x01(\t\x12\x12\n\nactor_name\x18\x03 \x01(\t\x12\x0e\n\x06\x61\x63tion\x18\x04 \x01(\t\x12\x0f\n\x07\x63\x61se_id\x18\x05 \x01(\t\x12\x10\n\x08revision\x18\x06 \x01(\x05\x12\x12\n\nrequest_id\x18\x07 \x01(\t\x12\x11\n\trecord_id\x18\x08 \x01(\t*r\n\x0cReportFormat\x12\x1d\n\x19REPORT_FORMAT_UNSPECIFIED\x10\x00\x12\x15\n\x11REPORT_FORMAT_PDF\x10\x01\x12\x15\n\x11REPORT_FORMAT_PNG\x10\x02\x12\x15\n\x11REPORT_FORMAT_CSV\x10\x03\x32\x89\x05\n\x0f\x41nalysisService\x12\xb6\x02\n\x12\x41nalyzeCephalogram\x12(.orthoscope.v1.AnalyzeCephalogramRequest\x1a\x17.orthoscope.v1.Analysis\"\xdc\x01\xea\xdd\x19\xd7\x01\n\x1dPOST /v1/cephalograms:analyze\x12\x07\x61nalyze\x1a\xac\x01{\"options\": {\"mm_per_px\": 0.1, \"landmarks\": [{\"code\": \"S\", \"x_px\": 800, \"y_px\": 900}, {\"code\": \"N\", \"x_px\": 1454, \"y_px\": 812}, {\"code\": \"A\", \"x_px\": 1448, \"y_px\": 1370}]}}\x12\xbc\x02\n\x11ReportCephalogram\x12\'.orthoscope.v1.ReportCephalogramRequest\x1a\x13.orthoscope.v1.File\"\xe8\x01\xea\xdd\x19\xe3\x01\n\x1cPOST /v1/cephalograms:report\x12\x07\x61nalyze\x1a\xb9\x01{\"format\": \"REPORT_FORMAT_PDF\", \"options\": {\"landmarks\": [{\"code\": \"S\", \"x_px\": 800, \"y_px\": 900}, {\"code\": \"N\", \"x_px\": 1454, \"y_px\": 812}, {\"code\": \"A\", \"x_px\": 1448, \"y_px\": 1370}]}}2\xb0\x03\n\rAccessService\x12Y\n\tGetCaller\x12\x1f.orthoscope.v1.GetCallerRequest\x1a\x15.orthoscope.v1.Caller\"\x14\xea\xdd\x19\x10\n\x0eGET /v1/caller\x12\\\n\x06SignIn\x12\x1c.orthoscope.v1.SignInRequest\x1a\x1d.orthoscope.v1.SignInResponse\"\x15\xea\xdd\x19\x11\n\x0fPOST /v1/signIn\x12\x61\n\x07SignOut\x12\x1d.orthoscope.v1.SignOutRequest\x1a\x1e.orthoscope.v1.SignOutResponse\"\x17\xea\xdd\x19\x13\n\x11\x44\x45LETE /v1/signIn\x12\x82\x01\n\x0fListAuditEvents\x12%.orthoscope.v1.ListAuditEventsRequest\x1a&.orthoscope.v1.ListAuditEventsResponse\" \xea\xdd\x19\x1c\n\x13GET /v1/auditEvents\x12\x05\x61uditb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -39,10 +39,14 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_ANALYSISSERVICE'].methods_by_name['ReportCephalogram']._serialized_options = b'\352\335\031\343\001\n\034POST /v1/cephalograms:report\022\007analyze\032\271\001{\"format\": \"REPORT_FORMAT_PDF\", \"options\": {\"landmarks\": [{\"code\": \"S\", \"x_px\": 800, \"y_px\": 900}, {\"code\": \"N\", \"x_px\": 1454, \"y_px\": 812}, {\"code\": \"A\", \"x_px\": 1448, \"y_px\": 1370}]}}'
   _globals['_ACCESSSERVICE'].methods_by_name['GetCaller']._loaded_options = None
   _globals['_ACCESSSERVICE'].methods_by_name['GetCaller']._serialized_options = b'\352\335\031\020\n\016GET /v1/caller'
+  _globals['_ACCESSSERVICE'].methods_by_name['SignIn']._loaded_options = None
+  _globals['_ACCESSSERVICE'].methods_by_name['SignIn']._serialized_options = b'\352\335\031\021\n\017POST /v1/signIn'
+  _globals['_ACCESSSERVICE'].methods_by_name['SignOut']._loaded_options = None
+  _globals['_ACCESSSERVICE'].methods_by_name['SignOut']._serialized_options = b'\352\335\031\023\n\021DELETE /v1/signIn'
   _globals['_ACCESSSERVICE'].methods_by_name['ListAuditEvents']._loaded_options = None
   _globals['_ACCESSSERVICE'].methods_by_name['ListAuditEvents']._serialized_options = b'\352\335\031\034\n\023GET /v1/auditEvents\022\005audit'
-  _globals['_REPORTFORMAT']._serialized_start=850
-  _globals['_REPORTFORMAT']._serialized_end=964
+  _globals['_REPORTFORMAT']._serialized_start=1016
+  _globals['_REPORTFORMAT']._serialized_end=1130
   _globals['_ANALYZECEPHALOGRAMREQUEST']._serialized_start=103
   _globals['_ANALYZECEPHALOGRAMREQUEST']._serialized_end=209
   _globals['_REPORTCEPHALOGRAMREQUEST']._serialized_start=212
@@ -53,14 +57,22 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_GETCALLERREQUEST']._serialized_end=427
   _globals['_CALLER']._serialized_start=429
   _globals['_CALLER']._serialized_end=495
-  _globals['_LISTAUDITEVENTSREQUEST']._serialized_start=497
-  _globals['_LISTAUDITEVENTSREQUEST']._serialized_end=596
-  _globals['_LISTAUDITEVENTSRESPONSE']._serialized_start=598
-  _globals['_LISTAUDITEVENTSRESPONSE']._serialized_end=691
-  _globals['_AUDITEVENT']._serialized_start=694
-  _globals['_AUDITEVENT']._serialized_end=848
-  _globals['_ANALYSISSERVICE']._serialized_start=967
-  _globals['_ANALYSISSERVICE']._serialized_end=1616
-  _globals['_ACCESSSERVICE']._serialized_start=1619
-  _globals['_ACCESSSERVICE']._serialized_end=1858
+  _globals['_SIGNINREQUEST']._serialized_start=497
+  _globals['_SIGNINREQUEST']._serialized_end=535
+  _globals['_SIGNINRESPONSE']._serialized_start=537
+  _globals['_SIGNINRESPONSE']._serialized_end=624
+  _globals['_SIGNOUTREQUEST']._serialized_start=626
+  _globals['_SIGNOUTREQUEST']._serialized_end=642
+  _globals['_SIGNOUTRESPONSE']._serialized_start=644
+  _globals['_SIGNOUTRESPONSE']._serialized_end=661
+  _globals['_LISTAUDITEVENTSREQUEST']._serialized_start=663
+  _globals['_LISTAUDITEVENTSREQUEST']._serialized_end=762
+  _globals['_LISTAUDITEVENTSRESPONSE']._serialized_start=764
+  _globals['_LISTAUDITEVENTSRESPONSE']._serialized_end=857
+  _globals['_AUDITEVENT']._serialized_start=860
+  _globals['_AUDITEVENT']._serialized_end=1014
+  _globals['_ANALYSISSERVICE']._serialized_start=1133
+  _globals['_ANALYSISSERVICE']._serialized_end=1782
+  _globals['_ACCESSSERVICE']._serialized_start=1785
+  _globals['_ACCESSSERVICE']._serialized_end=2217
 # @@protoc_insertion_point(module_scope)

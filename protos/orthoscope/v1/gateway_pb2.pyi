@@ -62,6 +62,30 @@ class Caller(_message.Message):
     scopes: _containers.RepeatedScalarFieldContainer[str]
     def __init__(self, id: _Optional[str] = ..., name: _Optional[str] = ..., tenant: _Optional[str] = ..., scopes: _Optional[_Iterable[str]] = ...) -> None: ...
 
+class SignInRequest(_message.Message):
+    __slots__ = ("earlier_token",)
+    EARLIER_TOKEN_FIELD_NUMBER: _ClassVar[int]
+    earlier_token: str
+    def __init__(self, earlier_token: _Optional[str] = ...) -> None: ...
+
+class SignInResponse(_message.Message):
+    __slots__ = ("token", "caller", "lasts_s")
+    TOKEN_FIELD_NUMBER: _ClassVar[int]
+    CALLER_FIELD_NUMBER: _ClassVar[int]
+    LASTS_S_FIELD_NUMBER: _ClassVar[int]
+    token: str
+    caller: Caller
+    lasts_s: float
+    def __init__(self, token: _Optional[str] = ..., caller: _Optional[_Union[Caller, _Mapping]] = ..., lasts_s: _Optional[float] = ...) -> None: ...
+
+class SignOutRequest(_message.Message):
+    __slots__ = ()
+    def __init__(self) -> None: ...
+
+class SignOutResponse(_message.Message):
+    __slots__ = ()
+    def __init__(self) -> None: ...
+
 class ListAuditEventsRequest(_message.Message):
     __slots__ = ("page_size", "page_token", "case_id", "record_id")
     PAGE_SIZE_FIELD_NUMBER: _ClassVar[int]

@@ -21,6 +21,7 @@ from orthoscope.v1 import (
     reasoning_pb2,
     route_pb2,
     teaching_pb2,
+    uploads_pb2,
     viewing_pb2,
 )
 
@@ -40,6 +41,7 @@ SERVICES: dict[str, ServiceDescriptor] = {
         cases_pb2,
         images_pb2,
         edits_pb2,
+        uploads_pb2,
         machines_pb2,
         viewing_pb2,
         teaching_pb2,

@@ -14,6 +14,7 @@ import httpx
 from orthoscope.client.attempts import Attempts, Call, R
 from orthoscope.client.calls import (
     analyses,
+    browsers,
     cases,
     edits,
     images,
@@ -166,6 +167,13 @@ class Client(_Base):
     submit_tracing = _blocking(teaching.submit_tracing)
     delete_exercise = _blocking(teaching.delete_exercise)
     get_course_results = _blocking(teaching.get_course_results)
+    export_course_results = _blocking(teaching.export_course_results)
+    delete_attempt = _blocking(teaching.delete_attempt)
+    list_patient_exercises = _blocking(teaching.list_patient_exercises)
+    sign_in = _blocking(browsers.sign_in)
+    sign_out = _blocking(browsers.sign_out)
+    upload_image = _blocking(browsers.upload_image)
+    delete_upload = _blocking(browsers.delete_upload)
     list_audit_events = _blocking(cases.list_audit_events)
 
 
@@ -264,4 +272,11 @@ class AsyncClient(_Base):
     submit_tracing = _awaited(teaching.submit_tracing)
     delete_exercise = _awaited(teaching.delete_exercise)
     get_course_results = _awaited(teaching.get_course_results)
+    export_course_results = _awaited(teaching.export_course_results)
+    delete_attempt = _awaited(teaching.delete_attempt)
+    list_patient_exercises = _awaited(teaching.list_patient_exercises)
+    sign_in = _awaited(browsers.sign_in)
+    sign_out = _awaited(browsers.sign_out)
+    upload_image = _awaited(browsers.upload_image)
+    delete_upload = _awaited(browsers.delete_upload)
     list_audit_events = _awaited(cases.list_audit_events)

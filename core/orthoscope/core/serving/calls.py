@@ -29,6 +29,7 @@ class Call:
     caller: Caller = field(default_factory=Caller)
     trace_parent: str = ""  # the caller's span, as W3C Trace Context writes it
     idempotency_key: str = field(default="", repr=False)  # it is the same on each attempt
+    credential: str = field(default="", repr=False)  # the key or token that named the caller
     abandoned: bool = False
     repeated: bool = False  # it was answered with an earlier request's result
     request_id: str = field(init=False)

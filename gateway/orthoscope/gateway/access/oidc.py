@@ -21,6 +21,7 @@ MAX_QUOTED = 200  # characters of a claim in an error
 KEEP_KEYS_S = 300
 MIN_WAIT_S = 10  # between fetches, however many tokens name a key that we do not have
 CLOCK_SKEW_S = 30
+MAX_LIFE_S = 365 * 86400  # of a sign-in, whatever its token says
 
 
 class Issuer:
@@ -98,6 +99,12 @@ class Issuer:
         except (httpx.HTTPError, jwt.PyJWTError, ValueError, KeyError):
             log.warning("the sign-in provider's keys cannot be fetched", exc_info=True)
             return None
+
+
+def time_left_s(token: str) -> float:
+    """Of a token that has been verified."""
+    claims = jwt.decode(token, options={"verify_signature": False})
+    return min(float(claims["exp"]) + CLOCK_SKEW_S - time.time(), MAX_LIFE_S)
 
 
 def _meant_for_another(claim: str, stated: object, wanted: str) -> UnauthenticatedError:

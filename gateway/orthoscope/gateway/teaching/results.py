@@ -1,127 +1,168 @@
 """The model, students alone and students with it, each against the instructor."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from statistics import fmean
 
 import numpy as np
 
 from orthoscope.core import scores
-from orthoscope.core.catalogue import LANDMARKS, distance_px
-from orthoscope.core.geometry import Floats
+from orthoscope.core.catalogue import LANDMARKS
+from orthoscope.records.scoring import score
+from orthoscope.records.store.exercises import Work
 from orthoscope.v1 import teaching_pb2 as pb
-from orthoscope.v1.tracing_pb2 import ORIGIN_PLACED, Landmark
 
-SAME_POINT_MM = 0.5
-GROUPS = ("model", "unaided", "assisted")
-_CODES = list(LANDMARKS)
-
-Finished = tuple[str, pb.AnsweredExercise, pb.Attempt]  # after the student's id
+PointsOf = Mapping[str, Sequence[str]]  # by a measurement's code: the landmarks that it uses
 
 
-def _mm(
-    answered: pb.AnsweredExercise, these: Sequence[Landmark], those: Sequence[Landmark]
-) -> list[float]:
-    scale = answered.exercise.calibration
-    return [distance_px(p, q, scale) * scale.mm_per_px for p, q in zip(these, those, strict=False)]
+@dataclass(frozen=True, slots=True)
+class Placing:
+    """One point of one attempt."""
+
+    code: str
+    model_mm: float | None  # None where the reference is the model's own point
+    unaided_mm: float
+    assisted_mm: float
+    change: pb.ChangedDecision | None
 
 
-def changed_decisions(
-    answered: pb.AnsweredExercise, attempt: pb.Attempt
-) -> list[pb.ChangedDecision]:
-    distances = (
-        _mm(answered, attempt.assisted, attempt.unaided),
-        _mm(answered, attempt.assisted, answered.detected),
-        _mm(answered, attempt.unaided, answered.reference),
-        _mm(answered, attempt.assisted, answered.reference),
+class Scored:
+    """A finished attempt."""
+
+    def __init__(self, work: Work) -> None:
+        self.work, found = work, score(work.answered, work.attempt)
+        changes = {change.code: change for change in work.attempt.changes}
+        self.classes = found.classes
+        self.placings = [
+            Placing(
+                point.code,
+                point.model_mm if point.HasField("model_mm") else None,
+                point.unaided_mm,
+                point.assisted_mm,
+                changes.get(point.code),
+            )
+            for point in found.points
+        ]
+        self.moved = {placing.code for placing in self.placings if placing.model_mm is not None}
+
+
+def in_order(works: Iterable[Work]) -> list[Work]:
+    """By student, and then as the exercises were set."""
+    return sorted(
+        works,
+        key=lambda w: (w.attempt.student_name.casefold(), w.student_id, w.answered.exercise.id),
     )
-    return [
-        pb.ChangedDecision(
-            code=point.code,
-            moved_mm=round(moved, 2),
-            took_model_point=from_model <= SAME_POINT_MM,
-            gain_mm=round(before - after, 2),
-        )
-        for point, moved, from_model, before, after in zip(
-            attempt.assisted, *distances, strict=False
-        )
-        if moved
-    ]
 
 
-def results(finished: Sequence[Finished]) -> pb.Results:
-    students = {student: attempt.student_name for student, _, attempt in finished}
-    found = pb.Results(students=len(students), attempts=len(finished))
+def course_results(works: Sequence[Work], points_of: PointsOf) -> pb.Results:
+    rows, counted = [], []
+    for work in in_order(works):
+        scored = Scored(work) if work.stage == pb.STAGE_DONE else None
+        rows.append(
+            pb.AttemptRow(
+                exercise_id=work.answered.exercise.id,
+                title=work.answered.exercise.title,
+                student_id=work.student_id,
+                student_name=work.attempt.student_name,
+                by_instructor=work.attempt.by_instructor,
+                could_know_answers=work.attempt.could_know_answers,
+                figures=figures("", scored.placings) if scored else None,
+            )
+        )
+        if scored and work.is_counted:
+            counted.append(scored)
+    found = results(counted, points_of)
+    found.by_attempt.extend(rows)
+    if informed := sum(one.work.attempt.could_know_answers for one in counted):
+        message = (
+            f"In {informed} of these attempts the student could have known the answers: from an "
+            "attempt that was removed, from another exercise on the same film, or through a key "
+            "that reaches the case or the model. They are counted unless you remove them."
+        )
+        found.notices.add(code="ANSWERS_WITHIN_REACH", message=message)
+    return found
+
+
+def results(finished: Sequence[Scored], points_of: PointsOf) -> pb.Results:
+    names = {one.work.student_id: one.work.attempt.student_name for one in finished}
+    found = pb.Results(students=len(names), attempts=len(finished))
     if not finished:
         return found
-    # For each attempt and landmark: each group's error, and then three kinds of change as 0 or 1.
-    table = np.full((len(finished), len(_CODES), 6), np.nan)
-    for row, (_, answered, attempt) in zip(table, finished, strict=True):
-        places = [_CODES.index(point.code) for point in answered.reference]
-        for column, points in enumerate((answered.detected, attempt.unaided, attempt.assisted)):
-            row[places, column] = _mm(answered, points, answered.reference)
-        for change in attempt.changes:
-            row[_CODES.index(change.code), 3:] = 1, change.took_model_point, change.gain_mm > 0
-    found.overall.CopyFrom(_row("All", table))
-    asked = np.flatnonzero(np.isfinite(table[..., 0]).any(0))
-    found.by_landmark.extend(_row(_CODES[place], table[:, place]) for place in asked)
-    whose = np.array([student for student, _, _ in finished])
-    for student in sorted(students, key=lambda student: students[student].casefold()):
-        found.by_student.append(_row(students[student], table[whose == student]))
-    _classify(found, finished)
-    if len(students) > 1:
+    by_landmark: dict[str, list[Placing]] = defaultdict(list)
+    by_student: dict[str, list[Placing]] = defaultdict(list)
+    for one in finished:
+        by_student[one.work.student_id] += one.placings
+        for placing in one.placings:
+            by_landmark[placing.code].append(placing)
+    placings = [placing for one in finished for placing in one.placings]
+    found.overall.CopyFrom(figures("All", placings))
+    found.by_landmark.extend(figures(c, by_landmark[c]) for c in LANDMARKS if c in by_landmark)
+    found.by_student.extend(figures(name, by_student[student]) for student, name in names.items())
+    _classify(found, finished, points_of)
+    if len(names) > 1:
         _test(found)
-    references = [point for _, answered, _ in finished for point in answered.reference]
-    if share := np.mean([point.origin != ORIGIN_PLACED for point in references]):
+    moved = [placing for placing in placings if placing.model_mm is not None]
+    if len(moved) < len(placings):
         message = (
-            f"The instructor left {share:.0%} of the model's points where they were. Those count "
-            "as perfect, which flatters the model and anyone who copies it."
+            f"The instructor left {1 - len(moved) / len(placings):.0%} of the model's points where "
+            "they were, so the model is not scored on those. A student who took the model's point "
+            "there scores as perfect."
         )
+        if moved:
+            found.moved_points.CopyFrom(figures("Moved", moved))
+            message += " The points that were moved are likely to be the model's worst."
         found.notices.add(code="REFERENCE_FROM_MODEL", message=message)
     return found
 
 
-def _row(name: str, table: Floats) -> pb.DetectionRow:
-    changed, took, improved = np.nansum(table[..., 3:].reshape(-1, 3), 0).astype(int).tolist()
-    row = pb.DetectionRow(name=name, changed=changed, took_model_point=took, improved=improved)
-    for column, group in enumerate(GROUPS):
-        figures = scores.detection(table[..., column])
-        sdr = [figures[f"sdr_{mm:g}mm"] for mm in scores.SDR_MM]
-        getattr(row, group).CopyFrom(
-            pb.Detection(mre_mm=figures["mre_mm"], sd_mm=figures["sd_mm"], sdr=sdr)
-        )
-    return row
+def figures(name: str, placings: Sequence[Placing]) -> pb.DetectionRow:
+    changes = [placing.change for placing in placings if placing.change]
+    return pb.DetectionRow(
+        name=name,
+        model=_detection([p.model_mm for p in placings if p.model_mm is not None]),
+        unaided=_detection([placing.unaided_mm for placing in placings]),
+        assisted=_detection([placing.assisted_mm for placing in placings]),
+        changed=len(changes),
+        took_model_point=sum(change.took_model_point for change in changes),
+        improved=sum(change.gain_mm > 0 for change in changes),
+    )
 
 
-def _classify(found: pb.Results, finished: Sequence[Finished]) -> None:
-    for place, code in enumerate(scores.ISBI_MEASUREMENTS):
-        classes = [
-            [
-                c[place]
-                for c in (
-                    e.reference_classes,
-                    e.detected_classes,
-                    a.unaided_classes,
-                    a.assisted_classes,
-                )
-            ]
-            for _, e, a in finished
-            if e.reference_classes[place]
-        ]
-        if classes:
-            truth, *given = zip(*classes, strict=True)
-            rates = (scores.classification(truth, classes)["plain"] for classes in given)
-            found.classification.add(name=code, **dict(zip(GROUPS, rates, strict=True)))
+def _detection(errors_mm: Sequence[float]) -> pb.Detection | None:
+    if not errors_mm:
+        return None
+    found = scores.detection(np.array(errors_mm))
+    sdr = [found[f"sdr_{mm:g}mm"] for mm in scores.SDR_MM]
+    return pb.Detection(mre_mm=found["mre_mm"], sd_mm=found["sd_mm"], sdr=sdr)
+
+
+def _classify(found: pb.Results, finished: Sequence[Scored], points_of: PointsOf) -> None:
+    for code in scores.ISBI_MEASUREMENTS:
+        given = [(one, c) for one in finished for c in one.classes if c.code == code]
+        of_model = [c.model for one, c in given if one.moved.issuperset(points_of[code])]
+        if given:
+            found.classification.add(
+                name=code,
+                model=100 * fmean(of_model) if of_model else None,
+                unaided=100 * fmean(c.unaided for _, c in given),
+                assisted=100 * fmean(c.assisted for _, c in given),
+            )
     if rows := list(found.classification):
-        means = {group: float(np.mean([getattr(row, group) for row in rows])) for group in GROUPS}
-        found.classification.add(name="mean", **means)
+        has_all = all(row.HasField("model") for row in rows)
+        found.classification.add(
+            name="mean",
+            model=fmean(row.model for row in rows) if has_all else None,
+            unaided=fmean(row.unaided for row in rows),
+            assisted=fmean(row.assisted for row in rows),
+        )
 
 
 def _test(found: pb.Results) -> None:
     from scipy.special import stdtr  # slow to import
 
-    figures = [
-        [[d.mre_mm, *d.sdr] for d in (row.unaided, row.assisted)] for row in found.by_student
-    ]
-    gains = np.diff(figures, axis=1)[:, 0]
+    pairs = [[[d.mre_mm, *d.sdr] for d in (row.unaided, row.assisted)] for row in found.by_student]
+    gains = np.diff(pairs, axis=1)[:, 0]
     names = ("MRE", *(f"SDR {mm:g} mm" for mm in scores.SDR_MM))
     for name, gain in zip(names, gains.T, strict=True):
         test = found.tests.add(name=name, difference=gain.mean())

@@ -19,7 +19,7 @@ from dataclasses import dataclass
 from typing import IO, Any
 
 import orjson
-from sqlalchemy import Connection, MetaData, Table, exc, func, insert, null, select
+from sqlalchemy import Connection, MetaData, Table, exc, func, insert, select
 
 from orthoscope.core.errors import (
     ConflictError,
@@ -32,7 +32,6 @@ from orthoscope.records.store import parts
 from orthoscope.records.store.blobs import Blobs
 from orthoscope.records.store.database import Database, readable_format, stored_format, upgrade
 from orthoscope.records.store.tables import cases
-from orthoscope.v1.cases_pb2 import Case
 
 ROWS_AT_ONCE = 100
 MAX_PASSES = 10
@@ -126,25 +125,9 @@ def _count(connection: Connection, table: Table) -> int:
 def _named_images(connection: Connection) -> set[str]:
     return {
         f"{case.id}/{image.id}"
-        for case in _latest_revisions(connection)
+        for case in parts.latest_images(connection, _tables(connection)["revisions"])
         for image in (*(film.image for film in case.films), *case.photos)
     }
-
-
-def _latest_revisions(connection: Connection) -> Iterator[Case]:
-    """With their films and photos, and no other part."""
-    stored = _tables(connection)["revisions"].c
-    if "part_keys" in stored:
-        query = select(stored.case_id, stored.remainder, stored.part_keys)
-    else:  # formats 1 to 3
-        query = select(stored.case_id, stored.document, null())
-    query = query.where(stored.case_id == cases.c.id, stored.number == cases.c.revision)
-    rows = connection.execute(query.execution_options(yield_per=ROWS_AT_ONCE))
-    for case_id, remainder, listed in rows:
-        keys = [key for key in parts.keys_in(listed) if key[0] in parts.WITH_IMAGES]
-        if (contents := parts.fetch(connection, case_id, keys, {})) is None:
-            raise InvalidArgumentError(f"The database is damaged: case {case_id} is not whole.")
-        yield parts.joined(remainder, keys, contents)
 
 
 def _write_rows(connection: Connection, archive: "_Writer") -> None:

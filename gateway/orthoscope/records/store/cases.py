@@ -11,7 +11,17 @@ from sqlalchemy import ColumnElement, Connection, delete, exc, select
 from orthoscope.core import memory
 from orthoscope.core.errors import ConflictError, NotFoundError
 from orthoscope.core.serving.calls import current_call
-from orthoscope.records.store import audit, litter, parts, patients, revisions, search, tables
+from orthoscope.records.store import (
+    audit,
+    exercise_films,
+    files,
+    litter,
+    parts,
+    patients,
+    revisions,
+    search,
+    tables,
+)
 from orthoscope.records.store.blobs import Blobs
 from orthoscope.records.store.database import Database
 from orthoscope.records.store.pages import page
@@ -64,7 +74,7 @@ class Cases:
         """Only a reader may do without an `outbox`."""
         self._database, self._blobs, self._outbox = database, blobs, outbox
         self.patients = patients.Patients(database)
-        self._litter, self._recent = litter.Litter(database, blobs), parts.RecentParts()
+        self.litter, self._recent = litter.Litter(database, blobs), parts.RecentParts()
 
     def load(self, case_id: str, revision: int = 0) -> pb.Case:
         """For a change, which is audited when it is saved."""
@@ -92,6 +102,9 @@ class Cases:
 
     def ids_of_study(self, study_instance_uid: str) -> Sequence[str]:
         return self._ids(cases.c.study_instance_uid == study_instance_uid)
+
+    def ids_holding(self, sha256: str) -> Sequence[str]:
+        return self._ids(cases.c.id.in_(files.cases_holding(sha256)))
 
     def _ids(self, condition: ColumnElement[bool]) -> Sequence[str]:
         # With the tenant in the query, a planner may prefer to walk all of the tenant's cases.
@@ -163,7 +176,13 @@ class Cases:
             audit.record(connection, record_id=change.absorbed.id)
         if change.added:
             litter.claim(connection, f"{change.cases[0].id}/{change.added}")
+            files.add(connection, change.cases[0], change.added)
         if change.removed:
+            files.remove(connection, *change.removed)
+            if change.added:
+                exercise_films.move(connection, *change.removed, change.cases[0].id, change.added)
+            else:
+                exercise_films.erase(connection, *change.removed)
             litter.discard(connection, "/".join(change.removed))
             if len(records) > 1:  # it is another patient's, and deleting them must erase their name
                 parts.erase_header(connection, *change.removed)
@@ -171,7 +190,7 @@ class Cases:
 
     def uploading(self, case_id: str, image_id: str, data: bytes) -> AbstractContextManager[None]:
         """Stores a file, and deletes it afterwards unless `save` has claimed it."""
-        return self._litter.uploading(f"{case_id}/{image_id}", data)
+        return self.litter.uploading(f"{case_id}/{image_id}", data)
 
     def image(self, case: pb.Case, image: pb.Image) -> bytes:
         memory.reserve_file(image.size_bytes)
@@ -221,12 +240,13 @@ class Cases:
         if self._outbox:
             self._outbox.withdraw(connection, case_id)
         audit.record(connection, case_id)
+        exercise_films.erase(connection, case_id)
         connection.execute(delete(cases).where(cases.c.id == case_id))
         litter.discard(connection, f"{case_id}/")
         self._recent.forget(case_id)
 
     def sweep(self, scrub: bool = False) -> None:
-        self._litter.sweep(scrub)
+        self.litter.sweep(scrub)
 
     def list(self, request: pb.ListCasesRequest) -> pb.ListCasesResponse:
         query = select(*patients.SUMMARY_COLUMNS).where(*search.cases_matching(request.search))

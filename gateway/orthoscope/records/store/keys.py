@@ -18,12 +18,13 @@ SCOPES = ("analyze", "read", "write", "approve", "audit", "learn", "teach")
 USUAL_SCOPES = SCOPES[:4]
 USUAL_TENANT = "default"
 PREFIX = "osk_"
+CALLER_PREFIX = "key:"
 
 _FORM = re.compile(rf"{PREFIX}([0-9a-f]{{12}})_[0-9a-f]{{64}}")
 _LIVE = select(keys).where(keys.c.id == bindparam("id"), keys.c.revoke_time.is_(None))
 
 
-def _digest(key: str) -> str:
+def digest_of(key: str) -> str:
     return hashlib.sha256(key.encode()).hexdigest()
 
 
@@ -44,7 +45,7 @@ class Keys:
             raise InvalidArgumentError(f"A scope is one of: {', '.join(SCOPES)}.")
         key_id = secrets.token_hex(6)
         key = f"{PREFIX}{key_id}_{secrets.token_hex(32)}"
-        row = {"id": key_id, "digest": _digest(key), "name": name, "tenant": tenant}
+        row = {"id": key_id, "digest": digest_of(key), "name": name, "tenant": tenant}
         with self._database.writing() as connection:
             connection.execute(
                 insert(keys), row | {"scopes": " ".join(scopes), "create_time": now()}
@@ -56,10 +57,10 @@ class Keys:
             return None
         with self._database.reading() as connection:
             row = connection.execute(_LIVE, {"id": match[1]}).first()
-        if not (row and hmac.compare_digest(row.digest, _digest(key))):
+        if not (row and hmac.compare_digest(row.digest, digest_of(key))):
             return None
         return Caller(
-            id=f"key:{row.id}", name=row.name, tenant=row.tenant, scopes=row.scopes.split()
+            id=CALLER_PREFIX + row.id, name=row.name, tenant=row.tenant, scopes=row.scopes.split()
         )
 
     def all(self) -> Sequence[Row[Any]]:

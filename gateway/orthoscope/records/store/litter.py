@@ -32,16 +32,29 @@ class Litter:
     @contextmanager
     def uploading(self, key: str, data: bytes) -> Iterator[None]:
         """Stores a file, as litter until it is claimed: a crash then leaves none for good."""
+        self.put(key, data)
+        try:
+            yield
+        finally:
+            with suppress(UnavailableError):
+                self.delete_if_unclaimed(key)
+
+    def put(self, key: str, data: bytes) -> None:
+        """Stores a file for UPLOAD_GRACE_S."""
         with self._database.adding() as connection:
             discard(connection, key, UPLOAD_GRACE_S)
         try:
             self._blobs.put(key, data)
-            yield
-        finally:
+        except BaseException:
             with suppress(UnavailableError):
-                self._delete_if_unclaimed(key)
+                self.delete_if_unclaimed(key)
+            raise
 
-    def _delete_if_unclaimed(self, key: str) -> None:
+    def get(self, key: str) -> bytes:
+        return self._blobs.get(key)
+
+    def delete_if_unclaimed(self, key: str) -> bool:
+        """Says whether there was such a file."""
         this = litter.c.prefix == key
         with self._database.reading() as connection:
             unclaimed = connection.scalar(select(litter.c.prefix).where(this))
@@ -49,6 +62,7 @@ class Litter:
             with self._database.writing() as connection:
                 connection.execute(update(litter).where(this).values(due_time=now()))
             self.sweep()
+        return bool(unclaimed)
 
     def sweep(self, scrub: bool = False) -> None:
         """Deletes the files that are due, and with `scrub` what the log holds of deleted rows.

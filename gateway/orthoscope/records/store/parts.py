@@ -11,14 +11,16 @@ import zlib
 from collections import OrderedDict, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
-from sqlalchemy import Connection, bindparam, select, update
+from sqlalchemy import Connection, Table, bindparam, null, select, update
 from sqlalchemy.dialects import postgresql, sqlite
 
+from orthoscope.core.errors import InvalidArgumentError
 from orthoscope.core.files import MEGABYTE
-from orthoscope.records.store.tables import parts
+from orthoscope.records.store.tables import cases, parts
 from orthoscope.v1.cases_pb2 import Case
 
 KEY_BYTES = 16
+CASES_AT_ONCE = 100
 MAX_RECENT_BYTES = 16 * MEGABYTE
 _QUICKEST = 1  # of zlib's levels. The default makes a film only 6% smaller
 _CUT_OUT = ("films", "photos", "assessed_photos", "crossbite", "findings", "study")
@@ -97,6 +99,25 @@ def fetch(
             return None
         contents |= {row.key: zlib.decompress(row.content) for row in rows}
     return contents
+
+
+def latest_images(connection: Connection, revisions: Table) -> Iterator[Case]:
+    """Every case's latest revision, with its films and photos and no other part.
+
+    `revisions` is that table as the database has it, which may be an earlier format's.
+    """
+    stored = revisions.c
+    if "part_keys" in stored:
+        query = select(stored.case_id, stored.remainder, stored.part_keys)
+    else:  # formats 1 to 3
+        query = select(stored.case_id, stored.document, null())
+    query = query.where(stored.case_id == cases.c.id, stored.number == cases.c.revision)
+    rows = connection.execute(query.execution_options(yield_per=CASES_AT_ONCE))
+    for case_id, remainder, listed in rows:
+        keys = [key for key in keys_in(listed) if key[0] in WITH_IMAGES]
+        if (contents := fetch(connection, case_id, keys, {})) is None:
+            raise InvalidArgumentError(f"The database is damaged: case {case_id} is not whole.")
+        yield joined(remainder, keys, contents)
 
 
 def store(connection: Connection, case_id: str, contents: Contents, known: Contents) -> None:

@@ -86,6 +86,16 @@ parts = Table(
     Column("content", LargeBinary, nullable=False),  # a message, compressed with zlib
 )
 
+# Which cases hold a file now. See files.py.
+files = Table(
+    "files",
+    metadata,
+    Column("case_id", ForeignKey("cases.id", ondelete="CASCADE"), primary_key=True),
+    Column("image_id", String, primary_key=True),
+    Column("sha256", String, nullable=False),
+    Index("files_by_digest", "sha256"),
+)
+
 # Files that no case owns, or may come not to. Each is deleted once it is due.
 litter = Table(
     "litter",
@@ -104,6 +114,16 @@ keys = Table(
     Column("scopes", String, nullable=False),
     Column("create_time", String, nullable=False),
     Column("revoke_time", String),
+)
+
+sign_ins = Table(
+    "sign_ins",
+    metadata,
+    Column("digest", String, primary_key=True),  # of its token
+    Column("key_id", ForeignKey("keys.id")),  # null if it was made with a provider's token
+    Column("caller", LargeBinary, nullable=False),  # a Caller message
+    Column("end_time", String, nullable=False),
+    Column("latest_end_time", String),  # that of the provider's token
 )
 
 audit = Table(
@@ -150,7 +170,7 @@ exercises = Table(
     metadata,
     Column("id", String, primary_key=True),
     Column("tenant", String, nullable=False),
-    Column("case_id", ForeignKey("cases.id", ondelete="CASCADE"), nullable=False),
+    Column("case_id", ForeignKey("cases.id", ondelete="CASCADE")),  # null once it is closed
     Column("course", String, nullable=False),
     Column("digest", String, nullable=False),  # of its request, so that a repeat makes no second
     Column("document", LargeBinary, nullable=False),  # an AnsweredExercise message

@@ -52,3 +52,20 @@ def delete_exercise(exercise_id: str) -> Call[pb.DeleteExerciseResponse]:
 def get_course_results(course: str) -> Call[pb.Results]:
     """The scores of a course's finished attempts."""
     return Call(pb.GetCourseResultsRequest(course=course), pb.Results)
+
+
+def export_course_results(course: str, *, by_point: bool = False) -> Call[File]:
+    """The same as CSV, with a row for each attempt or for each point of each."""
+    return Call(pb.ExportCourseResultsRequest(course=course, by_point=by_point), File)
+
+
+def delete_attempt(exercise_id: str, student_id: str = "") -> Call[pb.DeleteAttemptResponse]:
+    """Removes a student's work on an exercise, or the caller's own."""
+    request = pb.DeleteAttemptRequest(exercise_id=exercise_id, student_id=student_id)
+    return Call(request, pb.DeleteAttemptResponse)
+
+
+def list_patient_exercises(record_id: str) -> Call[pb.ListPatientExercisesResponse]:
+    """The exercises on a patient's films, with how many students have worked on each."""
+    request = pb.ListPatientExercisesRequest(record_id=record_id)
+    return Call(request, pb.ListPatientExercisesResponse)
