@@ -27,7 +27,13 @@ from orthoscope.measurement.service import Measurements
 from orthoscope.reasoning.cohorts import clinic_cohort
 from orthoscope.reasoning.service import Reasoning
 from orthoscope.v1.analysis_pb2 import Analysis, AnalysisOptions
-from orthoscope.v1.options import AnalysisArguments, OptionError, analysis_options, check_names
+from orthoscope.v1.options import (
+    AnalysisArguments,
+    OptionError,
+    Outlines,
+    analysis_options,
+    check_names,
+)
 from orthoscope.v1.tracing_pb2 import Landmark
 
 if TYPE_CHECKING:
@@ -116,13 +122,16 @@ def _measurements(files_and_times: tuple[tuple[Path, int], ...]) -> Measurements
 
 class Options(AnalysisArguments, total=False):
     landmarks: Points | None
+    outlines: StrPath | Outlines | None
 
 
 def options(**given: Unpack[Options]) -> AnalysisOptions:
     """The arguments of `analyze`, as the message that a workflow takes."""
     check_names(given, Options)
     try:
-        return analysis_options(given, _points(given.get("landmarks")))
+        return analysis_options(
+            given, _points(given.get("landmarks")), _outlines(given.get("outlines"))
+        )
     except OptionError as error:
         raise InvalidArgumentError(str(error)) from None
 
@@ -137,6 +146,14 @@ def _points(landmarks: Points | None) -> list[Landmark]:
     return landmark_files.read_landmarks(read_bytes(landmarks, landmark_files.MAX_BYTES))
 
 
+def _outlines(outlines: StrPath | Outlines | None) -> Outlines:
+    if not isinstance(outlines, str | os.PathLike):
+        return outlines or ()
+    from orthoscope.core import outline_files  # seldom needed
+
+    return outline_files.read_outlines(read_bytes(outlines, outline_files.MAX_BYTES))
+
+
 def analyze(
     film: StrPath | bytes | None = None,
     *,
@@ -147,9 +164,10 @@ def analyze(
     """Analyse a lateral cephalogram, given as a path or as the file's bytes.
 
     `landmarks` is a CSV or JSON file, or a map from code to (x, y). Its points override the
-    detected ones, or are measured alone when there is no film. `definitions` are a clinic's own
-    files, and `machines` is its file of confirmed scales. Raises an `OrthoscopeError` that names
-    the cause.
+    detected ones, or are measured alone when there is no film. `outlines` is a JSON file, or a map
+    from code to a list of (x, y), and `remove_outlines` are codes to leave out. `definitions` are a
+    clinic's own files, and `machines` is its file of confirmed scales. Raises an `OrthoscopeError`
+    that names the cause.
     """
     wanted = options(**given)
     image = film if film is None or isinstance(film, bytes) else read_bytes(film, imaging.MAX_BYTES)

@@ -164,7 +164,7 @@ def test_landmarks_alone(cli_json, tmp_path):
     )
     assert (status, line["omitted"]) == (0, [])
     assert "model" not in line
-    assert "49 placed by a person" in pdf_text(tmp_path / "t-2.pdf")
+    assert f"{len(USUAL)} placed by a person" in pdf_text(tmp_path / "t-2.pdf")
 
 
 @pytest.mark.parametrize("suffix", [".json", ".csv"])

@@ -127,7 +127,8 @@ def test_an_interval_across_a_boundary_is_borderline(variance, reading):
 
 def test_a_missing_point_is_named():
     gaps = omitted(analyze(landmarks={c: p for c, p in USUAL.items() if c != "LIA"}, mm_per_px=0.1))
-    assert set(gaps) == {"IMPA", "FMIA", "L1_GoGn", "L1_OP", "L1_NB_deg", "Interincisal"}
+    angles = "IMPA FMIA L1_GoGn L1_OP L1_NB_deg L1_APog_deg ABO_L1_MP Interincisal"
+    assert set(gaps) == set(angles.split())
     assert (list(gaps["IMPA"].missing_landmarks), gaps["IMPA"].reason) == (["LIA"], "It needs LIA.")
 
 

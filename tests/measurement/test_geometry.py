@@ -135,6 +135,41 @@ def by_hand(t):
         "ISBI_FHA": gogn - sn,
         "ISBI_MW": math.copysign(length("U1", "L1"), forward("U1", "L1", fh)),
     }
+    hp, tangent = sn + 7, fall("GoC", "Me")
+    m |= {
+        "Maxillary_depth": 90 + lean("N", "A") + fh,
+        "L1_APog_deg": l1 + lean("A", "Pog"),
+        "U6_PTV": forward("U6D", "Pt", fh),
+        "Upper_airway": length("AwUF", "AwUB"),
+        "Lower_airway": length("AwLF", "AwLB"),
+        "ABO_SN_MP": tangent - sn,
+        "ABO_FMA": tangent - fh,
+        "ABO_L1_MP": 90 + l1 - tangent,
+        "Ar_Ptm": forward("Ptm", "Ar", hp),
+        "Ptm_N": forward("N", "Ptm", hp),
+        "A_N_HP": forward("A", "N", hp),
+        "B_N_HP": forward("B", "N", hp),
+        "Pog_N_HP": forward("Pog", "N", hp),
+        "N_ANS_HP": lower("ANS", "N", hp),
+        "ANS_Gn_HP": lower("Gn", "ANS", hp),
+        "N_PNS_HP": lower("PNS", "N", hp),
+        "HP_GoGn": gogn - hp,
+        "U1_height": lower("U1", "ANS", pp),
+        "L1_height": lower("Go", "L1", gogn),
+        "U6_height": lower("UMT", "ANS", pp),
+        "L6_height": lower("Go", "LMT", gogn),
+        "PNS_ANS_HP": forward("ANS", "PNS", hp),
+        "B_Pog": forward("Pog", "B", gogn),
+        "Gonial_Gn": corner("Ar", "Go", "Gn"),
+        "HP_OP": op - hp,
+        "Sn_G_HP": forward("Sn", "G'", hp),
+        "Chin_G_HP": forward("Pog'", "G'", hp),
+        "Ls_SnPog": before("Ls", "Sn", "Pog'"),
+        "Li_SnPog": before("Li", "Sn", "Pog'"),
+        "Mentolabial_depth": -before("B'", "Li", "Pog'"),
+        "Lip_gap": lower("Stmi", "Stms", hp),
+        "Incisor_show": lower("U1", "Stms", hp),
+    }
     spans = "Co_A Co_Gn ANS_Me N_ANS N_Me S_Go S_N S_Ar S_Ba Ba_N Ar_Go Co_Go Go_Me Go_Pog PNS_ANS"
     m |= {code: length(*code.split("_")) for code in spans.split()}
     m |= {f"ISBI_{code}": m[code] for code in ("ANB", "SNB", "SNA", "ODI", "APDI")}

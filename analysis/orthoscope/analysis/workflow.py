@@ -5,6 +5,7 @@ from copy import copy, deepcopy
 from typing import Any
 
 from orthoscope.analysis import interfaces, scales
+from orthoscope.analysis.corrected import corrected
 from orthoscope.analysis.proxy import staged
 from orthoscope.analysis.waiting_limit import WaitingLimit
 from orthoscope.core.catalogue import check_codes_and_ranges, check_landmarks
@@ -12,14 +13,13 @@ from orthoscope.core.detection import FilmToDetect
 from orthoscope.core.disclaimer import NOT_A_DEVICE
 from orthoscope.core.errors import (
     InvalidArgumentError,
-    InvalidLandmarksError,
     OverloadedError,
     UnavailableError,
 )
 from orthoscope.core.findings import check_findings
 from orthoscope.core.imaging import read_film
 from orthoscope.core.limits import AGE_YEARS, MAGNIFICATION, MM_PER_PX
-from orthoscope.core.occlusion import constructed
+from orthoscope.core.outlines import check_outlines
 from orthoscope.v1.analysis_pb2 import Analysis, AnalysisOptions, MissingPart
 from orthoscope.v1.common_pb2 import Notice, Patient
 from orthoscope.v1.extraction_pb2 import PlanExtractionRequest
@@ -31,10 +31,9 @@ from orthoscope.v1.measurement_pb2 import (
     MeasureResponse,
 )
 from orthoscope.v1.reasoning_pb2 import DiagnoseRequest, Diagnosis
-from orthoscope.v1.tracing_pb2 import ORIGIN_PLACED, Calibration, Landmark
+from orthoscope.v1.tracing_pb2 import Calibration
 
 DISCLAIMER = f"{NOT_A_DEVICE} A clinician must check the tracing before relying on any value."
-MAX_OVERHANG = 0.1  # of the image's side: a person may continue a contour a little past the edge
 
 
 class Workflow:
@@ -123,8 +122,9 @@ class Workflow:
         With `codes`, only those are measured, and nothing is concluded from them.
         """
         calibration, notices = scales.gather(found, options, self._find_confirmed)
+        tracing = corrected(found, options)
         request = MeasureRequest(
-            landmarks=_landmarks(found, options),
+            landmarks=tracing.landmarks,
             calibration=calibration,
             patient=found.patient,
             norm_set=options.norm_set,
@@ -159,8 +159,8 @@ class Workflow:
             model=found.model if found.HasField("model") else None,
             disclaimer=DISCLAIMER,
             missing=missing,
-            profile=found.profile,
-            outlines=found.outlines,
+            profile=tracing.profile,
+            outlines=tracing.outlines,
         )
         if analysis.measurements and not codes:
             self._interpret(analysis, options, earlier)
@@ -209,29 +209,5 @@ def check_options(options: AnalysisOptions) -> None:
     if options.patient.HasField("age_years"):
         AGE_YEARS.check(options.patient.age_years)
     check_codes_and_ranges(options.landmarks)
+    check_outlines(options.outlines, options.removed_outlines)
     check_findings(options.findings)
-
-
-def is_unmoved(given: Landmark, known: Landmark | None) -> bool:
-    """A point handed back unmoved is still the model's, unless a person says that it is theirs."""
-    same = known is not None and (known.x_px, known.y_px) == (given.x_px, given.y_px)
-    return same and given.origin != ORIGIN_PLACED
-
-
-def _landmarks(found: DetectResponse, options: AnalysisOptions) -> list[Landmark]:
-    points = {point.code: point for point in found.landmarks}
-    for given in options.landmarks:
-        if is_unmoved(given, points.get(given.code)):
-            continue
-        sides = (given.x_px, found.film.width_px), (given.y_px, found.film.height_px)
-        if any(side and abs(at / side - 0.5) > 0.5 + MAX_OVERHANG for at, side in sides):
-            raise InvalidLandmarksError(
-                f"{given.code} lies outside the image, which has {found.film.width_px} x "
-                f"{found.film.height_px} pixels. Give pixels of this image, from its top left."
-            )
-        points[given.code] = Landmark(
-            code=given.code, x_px=given.x_px, y_px=given.y_px, origin=ORIGIN_PLACED
-        )
-    if found.landmarks:
-        points |= {point.code: point for point in constructed(points)}
-    return list(points.values())

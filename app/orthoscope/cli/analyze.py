@@ -54,9 +54,9 @@ def analyze(arguments: Namespace) -> int:
     sources = find_films(arguments.paths)
     if not sources and not (arguments.landmarks or arguments.value):
         raise InvalidArgumentError("Name a film or a folder, or pass --landmarks or --value.")
-    if len(sources) > 1 and (arguments.landmarks or arguments.value):
-        option = "--landmarks" if arguments.landmarks else "--value"
-        raise InvalidArgumentError(f"{option} belongs to one film, but several were named.")
+    for option in ("landmarks", "outlines", "value"):
+        if len(sources) > 1 and vars(arguments)[option]:
+            raise InvalidArgumentError(f"--{option} belongs to one film, but several were named.")
     if len(sources) > 1 and arguments.checked:
         raise InvalidArgumentError("--checked vouches for one film, but several were named.")
     show = _writer(arguments.format, arguments.part)
@@ -100,8 +100,12 @@ def _worker(arguments: Namespace, films: int) -> Callable[[str], _Outcome]:
 
     def work(source: str) -> _Outcome:
         try:
-            if arguments.landmarks:
-                options.landmarks.extend(embedded.options(landmarks=arguments.landmarks).landmarks)
+            if arguments.landmarks or arguments.outlines:
+                traced = embedded.options(
+                    landmarks=arguments.landmarks, outlines=arguments.outlines
+                )
+                options.landmarks.extend(traced.landmarks)
+                options.outlines.extend(traced.outlines)
             if os.path.isdir(source) and os.access(source, os.R_OK):
                 raise FileAccessError(
                     "The folder holds no DICOM, JPEG, PNG or other image that can be read."
@@ -149,6 +153,7 @@ def _files(source: str, analysis: Analysis, image: bytes | None) -> dict[str, by
     return {
         ".pdf": report.pdf(),
         TRACING_SUFFIX: report.png(),
+        ".tracing.svg": report.svg(),
         ".json": data.json_line(source, analysis).encode(),
         ".csv": report.csv(),
     }

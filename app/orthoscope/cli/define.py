@@ -9,6 +9,7 @@ from orthoscope.cli.terminal import BOLD, paragraph, styled
 from orthoscope.core.catalogue import find_code
 from orthoscope.core.errors import InvalidArgumentError
 from orthoscope.core.json_form import as_dict
+from orthoscope.core.outlines import find_outline
 from orthoscope.measurement.loading import load_definitions
 from orthoscope.measurement.service import Measurements
 from orthoscope.v1.measurement_pb2 import GetCatalogueRequest, GetCatalogueResponse
@@ -25,6 +26,9 @@ def define(arguments: Namespace) -> int:
     for point in catalogue.landmarks:
         also = f"Also written: {', '.join(point.aliases)}" if point.aliases else ""
         _show(f"{point.code}: {point.name} (landmark)", point.definition, also)
+    for outline in catalogue.outlines:
+        through = f"Points: {', '.join(outline.landmark_codes)}" if outline.landmark_codes else ""
+        _show(f"{outline.code}: {outline.name} (outline)", outline.definition, through)
     for m in catalogue.measurements:
         points = f"Points: {', '.join(m.landmark_codes)}"
         span = f"Humanly possible: {m.possible.low:g} to {m.possible.high:g}"
@@ -53,6 +57,7 @@ def _select(whole: GetCatalogueResponse, codes: Iterable[str]) -> GetCatalogueRe
         key = code.lower()
         found = GetCatalogueResponse(
             landmarks=[p for p in whole.landmarks if p.code == find_code(code)],
+            outlines=[o for o in whole.outlines if o.code == find_outline(code)],
             measurements=[m for m in whole.measurements if key in (m.code.lower(), m.name.lower())],
             analyses=[group for group in whole.analyses if group.code.lower() == key],
             norm_sets=[source for source in whole.norm_sets if source.code.lower() == key],

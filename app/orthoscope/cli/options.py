@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 from orthoscope import embedded
 from orthoscope.core.errors import InvalidArgumentError
 from orthoscope.core.findings import read_findings
+from orthoscope.core.outlines import find_outline
 from orthoscope.v1.analysis_pb2 import AnalysisOptions
 from orthoscope.v1.findings_pb2 import Findings
 from orthoscope.v1.reasoning_pb2 import DiagnosisOptions
@@ -37,6 +38,7 @@ def analysis_options(arguments: Namespace) -> AnalysisOptions:
         population=arguments.population,
         norms=arguments.norms,
         values=values,
+        remove_outlines=[find_outline(code) or code for code in arguments.remove_outline or ()],
         findings=_findings(arguments),
         diagnosis=diagnosis,
     )

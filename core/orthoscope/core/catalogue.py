@@ -16,6 +16,8 @@ from orthoscope.core.geometry import Floats
 from orthoscope.core.limits import COORDINATE, VARIANCE
 from orthoscope.core.unplaced import unplaced
 from orthoscope.v1.tracing_pb2 import (
+    ORIGIN_DERIVED,
+    REVIEW_REASON_ESTIMATED,
     REVIEW_REASON_NOT_SHOWN,
     REVIEW_REASON_OFF_FILM,
     Calibration,
@@ -30,6 +32,7 @@ class Entry:
     definition: str
     typical_mm: Sequence[float]
     aliases: Sequence[str] = ()
+    from_outlines: bool = False
 
 
 LANDMARKS = {
@@ -136,6 +139,15 @@ def positions(landmarks: Iterable[Landmark]) -> Floats:
 def is_on_film(point: Landmark) -> bool:
     """Otherwise its place is the model's guess, which nothing is measured or learnt from."""
     return point.review_reason not in (REVIEW_REASON_OFF_FILM, REVIEW_REASON_NOT_SHOWN)
+
+
+def is_from_outlines(point: Landmark) -> bool:
+    """Such a point is measured, but has no say in whether a tracing or a scale is trusted."""
+    return point.origin == ORIGIN_DERIVED and LANDMARKS[point.code].from_outlines
+
+
+def is_doubtful(point: Landmark) -> bool:
+    return point.needs_review or point.review_reason == REVIEW_REASON_ESTIMATED
 
 
 def distance_px(p: Landmark, q: Landmark, calibration: Calibration) -> float:

@@ -18,7 +18,9 @@ def place_of(point: Landmark, aspect: float) -> complex:
 
 
 def nodes_of(line: Outline | Polyline, aspect: float) -> Places:
-    return np.array(line.x_px[:]) + 1j * aspect * np.array(line.y_px[:])
+    nodes = np.array(line.x_px[:], complex)
+    nodes.imag = aspect * np.array(line.y_px[:])
+    return nodes
 
 
 def set_nodes(line: Outline | Polyline, nodes: Places, aspect: float) -> None:

@@ -1,6 +1,8 @@
-"""Ricketts's two constructed points. Places are complex numbers, in square pixels."""
+"""The points constructed on the ramus. Places are complex numbers, in square pixels."""
 
 from collections.abc import Sequence
+
+import numpy as np
 
 from orthoscope.core.polylines import Places, as_places, crossings
 
@@ -26,6 +28,24 @@ def condyle_neck(ba: complex, n: complex, mandible: Sequence[complex] | Places) 
     """DC: midway between the two places where Ba-N crosses the condyle's neck."""
     crossed = crossings(as_places(mandible), ba, n - ba)
     return (crossed[0] + crossed[1]) / 2 if len(crossed) == 2 else None
+
+
+def constructed_gonion(ar: complex, go: complex, me: complex, mandible: Places) -> complex | None:
+    """Where the tangents from Ar and from Me to the jaw's angle meet."""
+    down, back = _tangent(ar, go, me, mandible), _tangent(me, go, ar, mandible)
+    if down is None or back is None or not (sine := (down / back).imag):
+        return None
+    corner = ar - down * ((ar - me) / back).imag / sine
+    return corner if abs(corner - go) < abs(ar - go) / 2 else None
+
+
+def _tangent(start: complex, go: complex, inside: complex, mandible: Places) -> complex | None:
+    """The direction from `start` that touches the half of its border that is nearer to Go."""
+    angle = mandible[abs(mandible - go) < abs(start - go) / 2]
+    if not len(angle):
+        return None
+    inward = np.sign(((inside - start) / (go - start)).imag)
+    return complex(angle[(inward * np.angle((angle - start) / (go - start))).argmin()] - start)
 
 
 def _furthest(path: Places, start: complex, direction: complex) -> complex | None:

@@ -1,16 +1,19 @@
 """A person's corrections to a film, and how far they move the model's points."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from copy import deepcopy
 
 from prometheus_client import Histogram
 
-from orthoscope.analysis.workflow import is_unmoved
-from orthoscope.core.catalogue import check_landmarks, distance_px
+from orthoscope.analysis.corrected import as_drawn, is_unchanged, is_unmoved
+from orthoscope.analysis.follower import Follower
+from orthoscope.core.catalogue import check_landmarks, distance_px, is_from_outlines
 from orthoscope.core.errors import InvalidLandmarksError
+from orthoscope.core.outlines import check_outlines
 from orthoscope.v1 import cases_pb2 as pb
 from orthoscope.v1.analysis_pb2 import AnalysisOptions
 from orthoscope.v1.machines_pb2 import ConfirmScaleRequest
-from orthoscope.v1.tracing_pb2 import ORIGIN_DERIVED, ORIGIN_PLACED, SCALE_CHOICE_GIVEN
+from orthoscope.v1.tracing_pb2 import ORIGIN_DERIVED, ORIGIN_PLACED, SCALE_CHOICE_GIVEN, Landmark
 
 _MM = Histogram(
     "orthoscope_correction_mm",
@@ -40,7 +43,10 @@ def record(film: pb.CaseFilm, codes: Iterable[str]) -> None:
 
 
 def apply(film: pb.CaseFilm, request: pb.CorrectFilmRequest) -> None:
+    before = _points(film)
     _place(film, request)
+    _follow(film, before)
+    _reshape(film, request)
     set_scale(film.corrections, request, request.reset_scale)
     in_conflict = any(notice.code == "SCALE_CONFLICT" for notice in film.analysis.notices)
     if request.use_scale:
@@ -57,7 +63,7 @@ def _place(film: pb.CaseFilm, request: pb.CorrectFilmRequest) -> None:
     detected = {point.code: point for point in film.detection.landmarks}
     derived = {p.code: p for p in film.analysis.landmarks if p.origin == ORIGIN_DERIVED}
     for code in request.reset_landmarks:
-        if code not in placed and code not in detected:
+        if code not in placed.keys() | detected.keys() | derived.keys():
             raise InvalidLandmarksError("reset_landmarks names a point that the film lacks.")
         placed.pop(code, None)
     for point in request.landmarks:
@@ -68,6 +74,48 @@ def _place(film: pb.CaseFilm, request: pb.CorrectFilmRequest) -> None:
     film.corrections.ClearField("landmarks")
     for code, (x, y) in placed.items():
         film.corrections.landmarks.add(code=code, x_px=x, y_px=y, origin=ORIGIN_PLACED)
+
+
+def _points(film: pb.CaseFilm) -> dict[str, Landmark]:
+    return {p.code: deepcopy(p) for p in (*film.detection.landmarks, *film.corrections.landmarks)}
+
+
+def _follow(film: pb.CaseFilm, before: Mapping[str, Landmark]) -> None:
+    """A person's outline is used as it is stored, so it follows a point now or never."""
+    if not film.corrections.outlines:
+        return
+    moved = {
+        code: point
+        for code, point in _points(film).items()
+        if not is_from_outlines(point)
+        and (code not in before or distance_px(point, before[code], film.analysis.calibration))
+    }
+    follower = Follower(before, moved, film.analysis.calibration.pixel_aspect or 1)
+    for outline in film.corrections.outlines:
+        followed = follower.outline(outline)
+        outline.x_px[:], outline.y_px[:] = followed.x_px[:], followed.y_px[:]
+
+
+def _reshape(film: pb.CaseFilm, request: pb.CorrectFilmRequest) -> None:
+    check_outlines(request.outlines, request.reset_outlines, request.remove_outlines)
+    drawn = {outline.code: deepcopy(outline) for outline in film.corrections.outlines}
+    detected, shown = (
+        {o.code: o for o in part.outlines} for part in (film.detection, film.analysis)
+    )
+    removed = {*film.corrections.removed_outlines} - {*request.reset_outlines}
+    removed |= detected.keys() & request.remove_outlines
+    for code in (*request.reset_outlines, *request.remove_outlines):
+        drawn.pop(code, None)
+    for outline in request.outlines:
+        code = outline.code
+        removed.discard(code)
+        if is_unchanged(outline, detected.get(code)):
+            drawn.pop(code, None)
+        elif not is_unchanged(outline, shown.get(code)):
+            drawn[code] = as_drawn(outline, shown.get(code) or detected.get(code))
+    film.corrections.ClearField("outlines")
+    film.corrections.outlines.extend(drawn.values())
+    film.corrections.removed_outlines[:] = sorted(removed)
 
 
 def set_scale(

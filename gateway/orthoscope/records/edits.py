@@ -72,7 +72,7 @@ class Edits:
         film = find_film(case, request.film_id)
         if request.retrace:
             self._films.retrace(case, film)
-        elif request.landmarks and self._films.is_misread(case, film):
+        elif (request.landmarks or request.outlines) and self._films.is_misread(case, film):
             raise InvalidArgumentError(
                 "This film's points are stored with x and y swapped, so none can be moved. "
                 "Trace it again first, with `retrace`."

@@ -143,6 +143,8 @@ class FilmAnalysis:
             self._detect(case, film)
         elif outdated.is_outdated(film):
             self._read_again(case, film)
+        elif not (film.detection.outlines or case.HasField("approval")):
+            self._add_outlines(case, film)
         self.measure(case, film)
         if len(film.analysis.missing) > missing:
             raise UnavailableError(film.analysis.missing[-1].message)
@@ -173,9 +175,10 @@ class FilmAnalysis:
     def retrace(self, case: Case, film: CaseFilm) -> None:
         film.detection.CopyFrom(self._workflow.detect(self._cases.image(case, film.image)))
         film.ClearField("error")
-        film.corrections.ClearField("landmarks")
-        film.corrections.ClearField("checked")
+        for name in ("landmarks", "outlines", "removed_outlines", "checked"):
+            film.corrections.ClearField(name)
         film.analysis.ClearField("landmarks")
+        film.analysis.ClearField("outlines")
 
     def is_misread(self, case: Case, film: CaseFilm) -> bool:
         if not outdated.may_be_misread(film):
@@ -198,3 +201,9 @@ class FilmAnalysis:
         # A film that today's reader refuses keeps its old reading, and is marked.
         with suppress(NotACephalogramError, UnreadableImageError, TooLargeError):
             outdated.take_up(film, self._workflow.detect(image))
+
+    def _add_outlines(self, case: Case, film: CaseFilm) -> None:
+        """To a film that was traced without them. It is whole as it is, so no failure counts."""
+        with suppress(UnavailableError, NotACephalogramError, UnreadableImageError, TooLargeError):
+            fresh = self._workflow.detect(self._cases.image(case, film.image), scale_known=True)
+            outdated.add_outlines(film.detection, fresh)

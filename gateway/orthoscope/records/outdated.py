@@ -1,21 +1,22 @@
-"""Stored films that version 0.1.0 read.
+"""Stored films that an earlier version read.
 
-It took some rulers and headers on trust, and swapped x and y in colour DICOM films. What people
-placed or approved on such a film is kept as it is, and marked.
+Version 0.1.0 took some rulers and headers on trust, and swapped x and y in colour DICOM films.
+What people placed or approved on such a film is kept as it is, and marked.
 """
 
 import math
 from collections.abc import Iterator, Sequence
 from copy import deepcopy
 
-from orthoscope.core.catalogue import positions
+from orthoscope.analysis.follower import Follower
+from orthoscope.core.catalogue import distance_px, is_from_outlines, is_on_film, positions
 from orthoscope.core.imaging import Film, read_film
 from orthoscope.core.imaging.transposed import was_read_transposed
 from orthoscope.v1.analysis_pb2 import Analysis
 from orthoscope.v1.cases_pb2 import CaseFilm
 from orthoscope.v1.common_pb2 import Notice
 from orthoscope.v1.landmarks_pb2 import DetectResponse
-from orthoscope.v1.tracing_pb2 import Landmark
+from orthoscope.v1.tracing_pb2 import Landmark, Outline, Polyline
 
 MISREAD = Notice(
     code="MISREAD_FILM",
@@ -74,7 +75,8 @@ def on_the_file(film: CaseFilm, image: bytes) -> CaseFilm:
     film = deepcopy(film)
     for point in film.analysis.landmarks:
         point.x_px, point.y_px = point.y_px, point.x_px
-    for part in film.analysis.profile:
+    lines: list[Polyline | Outline] = [*film.analysis.profile, *film.analysis.outlines]
+    for part in lines:
         part.x_px[:], part.y_px[:] = part.y_px[:], part.x_px[:]
     scale = film.analysis.calibration
     for r in (scale.ruler, *(reading.ruler for reading in scale.readings)):
@@ -85,13 +87,33 @@ def on_the_file(film: CaseFilm, image: bytes) -> CaseFilm:
 
 def take_up(film: CaseFilm, fresh: DetectResponse) -> None:
     """Today's reading of the film. Beside points that a person placed, no other is moved."""
-    if not film.corrections.landmarks:
+    if not (film.corrections.landmarks or film.corrections.outlines):
         film.detection.CopyFrom(fresh)
         return
     film.detection.calibration.CopyFrom(fresh.calibration)
     if fresh.HasField("machine"):
         film.detection.machine.CopyFrom(fresh.machine)
     film.detection.reading_version = fresh.reading_version
+    add_outlines(film.detection, fresh)
+
+
+def add_outlines(stored: DetectResponse, fresh: DetectResponse) -> None:
+    """Today's outlines and their points, fitted to the stored points, of which none is moved."""
+    kept = {point.code: point for point in stored.landmarks}
+    today = {point.code: point for point in fresh.landmarks}
+    elsewhere = {
+        code: point
+        for code, point in kept.items()
+        if code in today
+        and is_on_film(point)
+        and distance_px(point, today[code], fresh.calibration)
+    }
+    follower = Follower(today, elsewhere, fresh.calibration.pixel_aspect or 1)
+    outlines = {outline.code: outline for outline in fresh.outlines}
+    fitted = {code: follower.outline(outline) for code, outline in outlines.items()}
+    derived = filter(is_from_outlines, follower.points(outlines, fitted).values())
+    stored.landmarks.extend([point for point in derived if point.code not in kept])
+    stored.outlines.extend(fitted.values())
 
 
 def mark(approved: Analysis, today: Analysis, lasting: list[Notice]) -> None:

@@ -15,10 +15,12 @@ class ReportFormat(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     REPORT_FORMAT_PDF: _ClassVar[ReportFormat]
     REPORT_FORMAT_PNG: _ClassVar[ReportFormat]
     REPORT_FORMAT_CSV: _ClassVar[ReportFormat]
+    REPORT_FORMAT_SVG: _ClassVar[ReportFormat]
 REPORT_FORMAT_UNSPECIFIED: ReportFormat
 REPORT_FORMAT_PDF: ReportFormat
 REPORT_FORMAT_PNG: ReportFormat
 REPORT_FORMAT_CSV: ReportFormat
+REPORT_FORMAT_SVG: ReportFormat
 
 class AnalyzeCephalogramRequest(_message.Message):
     __slots__ = ("image", "options")

@@ -11,7 +11,9 @@ from orthoscope.v1.common_pb2 import SEX_FEMALE, SEX_MALE, SEX_UNSPECIFIED, Pati
 from orthoscope.v1.findings_pb2 import Findings
 from orthoscope.v1.measurement_pb2 import MeasuredValue
 from orthoscope.v1.reasoning_pb2 import DiagnosisOptions
-from orthoscope.v1.tracing_pb2 import Landmark, ScaleChoice
+from orthoscope.v1.tracing_pb2 import Landmark, Outline, ScaleChoice
+
+Outlines = Iterable[Outline] | Mapping[str, Iterable[tuple[float, float]]]
 
 _SEXES = {"f": SEX_FEMALE, "female": SEX_FEMALE, "m": SEX_MALE, "male": SEX_MALE}
 
@@ -28,7 +30,7 @@ class PatientArguments(TypedDict, total=False):
 
 
 class AnalysisArguments(PatientArguments, total=False):
-    """All but the landmarks, which each caller takes in forms of its own."""
+    """All but the landmarks and outlines, which each caller takes in forms of its own."""
 
     mm_per_px: float | None
     magnification: float | None
@@ -37,6 +39,7 @@ class AnalysisArguments(PatientArguments, total=False):
     values: Mapping[str, float]
     findings: Findings
     diagnosis: DiagnosisOptions
+    remove_outlines: Iterable[str]
 
 
 def check_names(given: Mapping[str, object], allowed: type) -> None:
@@ -68,7 +71,28 @@ def scale_choice(name: str | None) -> str | None:
     return choice
 
 
-def analysis_options(given: AnalysisArguments, landmarks: Iterable[Landmark]) -> AnalysisOptions:
+def as_outlines(given: Outlines) -> list[Outline]:
+    """From messages, or from a map of each code to its nodes' (x, y)."""
+    if not isinstance(given, Mapping):
+        return list(given)
+    outlines = [Outline(code=code) for code in given]
+    for outline, nodes in zip(outlines, given.values(), strict=True):
+        try:
+            for x, y in nodes:
+                outline.x_px.append(x)
+                outline.y_px.append(y)
+        except (TypeError, ValueError):
+            raise OptionError("Each node of an outline must be two numbers: (x, y).") from None
+    return outlines
+
+
+def as_codes(given: Iterable[str]) -> list[str]:
+    return [given] if isinstance(given, str) else list(given)
+
+
+def analysis_options(
+    given: AnalysisArguments, landmarks: Iterable[Landmark], outlines: Outlines
+) -> AnalysisOptions:
     values = given.get("values", {})
     return AnalysisOptions(
         patient=patient(given),
@@ -78,6 +102,8 @@ def analysis_options(given: AnalysisArguments, landmarks: Iterable[Landmark]) ->
         use_scale=scale_choice(given.get("use_scale")),
         checked=given.get("checked"),
         landmarks=landmarks,
+        outlines=as_outlines(outlines),
+        removed_outlines=as_codes(given.get("remove_outlines", ())),
         values=[MeasuredValue(code=code, value=value) for code, value in values.items()],
         findings=given.get("findings"),
         diagnosis=given.get("diagnosis"),

@@ -84,12 +84,18 @@ def _turn(start: Any, end: Any) -> Any:
     return np.arctan2(ratio.imag, ratio.real) * (180 / math.pi)
 
 
+def _tilted(line: Line, through: Any, degrees: Any) -> Line:
+    """So that `turn` from the line to the new one gives those degrees."""
+    return Line(through, line.direction * np.exp(degrees * (-1j * math.pi / 180)))
+
+
 _Function = tuple[tuple[Kind, ...], Kind, Callable[..., Any]]
 _FUNCTIONS: dict[str, _Function] = {
     "mid": ((POINT, POINT), POINT, lambda p, q: (p + q) / 2),
     "meet": ((LINE, LINE), POINT, _meet),
     "line": ((POINT, POINT), LINE, lambda p, q: Line(p, _direction(p, q))),
     "perpendicular": ((LINE, POINT), LINE, lambda line, p: Line(p, line.direction * -1j)),
+    "tilted": ((LINE, POINT, NUMBER), LINE, _tilted),
     "angle": (
         (POINT, POINT, POINT),
         NUMBER,

@@ -22,10 +22,11 @@ from orthoscope.v1.common_pb2 import SEX_FEMALE, SEX_MALE, SEX_UNSPECIFIED
 MAX_BYTES = MEGABYTE
 T = TypeVar("T")
 
-_SHIPPED = [
-    Path(__file__).parent / "definitions" / f"{name}.toml"
-    for name in ("measurements", "analyses", "norms", "growth")
-]
+_FOLDER = Path(__file__).parent / "definitions"
+_SHIPPED = ("measurements", "further", "analyses", "norms", "growth", "abo", "cogs")
+# Clinics may have used these files' codes for their own definitions, which then stand instead.
+# No diagnosis or plan may therefore read a measurement of theirs.
+_REPLACEABLE = ("further", "abo", "cogs")
 _UNITS = {unit: unit for unit in ("deg", "mm", "%", "1")}
 _SEXES = {
     "": SEX_UNSPECIFIED,
@@ -100,10 +101,19 @@ def _at(place: str) -> Iterator[None]:
 def load_definitions(clinic_files: Sequence[Path] = ()) -> Definitions:
     definitions = Definitions()
     names = {code: variable(code, POINT) for code in LANDMARKS}
-    for path in (*_SHIPPED, *clinic_files):
+    replaceable = {("name", code) for code, e in LANDMARKS.items() if e.from_outlines}
+    for name in _SHIPPED:
+        fields = _read(_FOLDER / f"{name}.toml")
+        replaceable |= _codes(fields) if name in _REPLACEABLE else set()
+        _add_file(definitions, names, _Table(fields), shipped=True)
+    definitions.analyses["isbi"] = definitions.analyses.pop("isbi")  # after the clinical ones
+    for path in clinic_files:
         with _at(path.name):
-            file = _Table(tomllib.loads(read_bytes(path, MAX_BYTES).decode("utf-8-sig")))
-            _add_file(definitions, names, file)
+            fields = _read(path)
+            for kind, code in replaceable & _codes(fields):
+                _forget(definitions, names, kind, code)
+            replaceable -= _codes(fields)
+            _add_file(definitions, names, _Table(fields))
     grouped = {code for a in definitions.analyses.values() for code in a.measurement_codes}
     if rest := [code for code in definitions.measures if code not in grouped]:
         other = definitions.analyses.setdefault(
@@ -113,14 +123,44 @@ def load_definitions(clinic_files: Sequence[Path] = ()) -> Definitions:
     return definitions
 
 
-def _add_file(definitions: Definitions, names: dict[str, Term], file: _Table) -> None:
+def _read(path: Path) -> dict[str, Any]:
+    return tomllib.loads(read_bytes(path, MAX_BYTES).decode("utf-8-sig"))
+
+
+def _codes(fields: Mapping[str, Any]) -> set[tuple[str, str]]:
+    """Each code that a file defines, with its kind. What formulas can name is of one kind."""
+    return {
+        ("name" if section in ("constructions", "measurements") else section, code)
+        for section, entries in fields.items()
+        if isinstance(entries, dict)
+        for code in entries
+    }
+
+
+def _forget(definitions: Definitions, names: dict[str, Term], kind: str, code: str) -> None:
+    if kind == "analyses":
+        del definitions.analyses[code]
+    elif kind == "norm_sets":
+        del definitions.norm_sets[code]
+        for rows in definitions.norms.values():
+            rows[:] = [row for row in rows if row.source.code != code]
+    else:
+        for known in (names, definitions.constructions, definitions.measures, definitions.norms):
+            known.pop(code, None)
+        for group in definitions.analyses.values():
+            group.measurement_codes[:] = [c for c in group.measurement_codes if c != code]
+
+
+def _add_file(
+    definitions: Definitions, names: dict[str, Term], file: _Table, shipped: bool = False
+) -> None:
     for code, formula in _entries(file, "constructions", names):
         with _at(f"constructions.{code}"):
             names[code] = parse(str(formula), names)
             definitions.constructions[code] = formula
     for code, fields in _entries(file, "measurements", names):
         with _at(f"measurements.{code}"):
-            definitions.measures[code] = _measure(code, _Table(fields), names)
+            definitions.measures[code] = _measure(code, _Table(fields), names, shipped)
             names[code] = definitions.measures[code].term
     for code, fields in _entries(file, "analyses", definitions.analyses):
         with _at(f"analyses.{code}"):
@@ -159,14 +199,14 @@ def _number(formula: str, names: Mapping[str, Term]) -> Term:
     return term
 
 
-def _measure(code: str, table: _Table, names: Mapping[str, Term]) -> Measure:
+def _measure(code: str, table: _Table, names: Mapping[str, Term], shipped: bool) -> Measure:
     formula, only_if = table.take("formula", str), None
     if "only_if" in table:
         condition = _Table(table.take("only_if", dict))
         term = _number(condition.take("formula", str), names)
         only_if = Condition(term, *condition.pair("range"), condition.take("otherwise", str))
         condition.finish()
-    unit, possible = table.choice("unit", _UNITS), POSSIBLE.get(code)
+    unit, possible = table.choice("unit", _UNITS), POSSIBLE[code] if shipped else None
     if "possible" in table:
         possible = humanly_possible(code, *table.pair("possible"), unit)
     measure = Measure(

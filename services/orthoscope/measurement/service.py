@@ -7,7 +7,14 @@ from typing import Any
 
 import numpy as np
 
-from orthoscope.core.catalogue import INCISORS, LANDMARKS, TRACING_LINES, is_on_film
+from orthoscope.core.catalogue import (
+    INCISORS,
+    LANDMARKS,
+    TRACING_LINES,
+    is_doubtful,
+    is_from_outlines,
+    is_on_film,
+)
 from orthoscope.core.errors import InvalidArgumentError
 from orthoscope.core.limits import AGE_YEARS, PIXEL_ASPECT
 from orthoscope.core.occlusion import redundant
@@ -59,6 +66,7 @@ class Measurements:
         if not request.codes:
             response.analyses.extend(self._definitions.analyses.values())
 
+        outlined = any(map(is_from_outlines, landmarks))
         measures = _asked(self._definitions.measures, request)
         with np.errstate(all="ignore"):
             values: Values = tracing.variants(calibration.mm_per_px or 1)
@@ -71,7 +79,7 @@ class Measurements:
             margins = (Z95 * np.sqrt(np.square(slopes).sum(1))).tolist()
             changed = ~np.isclose(table[:, [RESIZED, MIRRORED]], as_traced, atol=1e-6)
             needs_scale, needs_side = changed.T
-        flagged = [i for i, point in enumerate(landmarks) if point.needs_review]
+        flagged = [i for i, point in enumerate(landmarks) if is_doubtful(point)]
         doubts = [landmarks[i].code for i in flagged]
         moves = (abs(slopes.reshape(len(measures), -1, 2)[:, flagged]).sum(2) > 1e-5).tolist()
 
@@ -84,7 +92,7 @@ class Measurements:
                 result.note = f"Measured elsewhere. {result.note}".strip()
             elif gaps[i] is not None:
                 lacks = [c for c in LANDMARKS if c in measure.term.needs and c not in values]
-                _omit(response, measure, gaps[i] or _lacking(lacks, absent), lacks)
+                _omit(response, measure, gaps[i] or _lacking(lacks, absent, outlined), lacks)
             elif not math.isfinite(value + margins[i]):
                 _omit(response, measure, "Two of its points coincide, or its lines never meet.")
             elif not calibration.mm_per_px and (needs_scale[i] or measure.unit == "mm"):
@@ -189,7 +197,9 @@ def _draw(response: pb.MeasureResponse, lines: list[Stroke], tracing: Tracing) -
         response.figure.add(x1_px=x1, y1_px=y1, x2_px=x2, y2_px=y2, continuation=continuation)
 
 
-def _lacking(codes: list[str], absent: dict[str, str]) -> str:
+def _lacking(codes: list[str], absent: dict[str, str], outlined: bool) -> str:
+    if outlined and all(LANDMARKS[code].from_outlines for code in codes):
+        return f"It needs {', '.join(codes)}, which this film's outlines do not give."
     named = [f"{code} ({absent[code]})" if code in absent else code for code in codes]
     return f"It needs {', '.join(named)}."
 

@@ -1,11 +1,12 @@
 """A tracing in the head's own frame, with the small displacements that carry its uncertainty."""
 
 from collections.abc import Sequence
+from itertools import compress
 
 import numpy as np
 from numpy.typing import NDArray
 
-from orthoscope.core.catalogue import positions, typical_mm
+from orthoscope.core.catalogue import is_from_outlines, positions, typical_mm
 from orthoscope.core.geometry import apply, fit_similarity, magnification
 from orthoscope.v1.tracing_pb2 import Landmark
 
@@ -28,14 +29,16 @@ class Tracing:
         self._landmarks = landmarks
         self._aspect = pixel_aspect
         self.points = positions(landmarks) * (1, pixel_aspect)  # in square pixels
-        usual = typical_mm(self.codes)
+        leading = np.array([not is_from_outlines(point) for point in landmarks], bool)
         self._mirrored = False
         self.side_is_known = False
         self.size_px_per_mm: float | None = None  # pixel widths for each mm of a usual skull
         self.strays: list[str] = []
+        codes = list(compress(self.codes, leading))
+        usual, points = typical_mm(codes), self.points[leading]
         if len(usual) < 2:
             return
-        pose = fit_similarity(usual, self.points)
+        pose = fit_similarity(usual, points)
         size = magnification(pose)
         if size < 1e-9:
             return
@@ -44,8 +47,8 @@ class Tracing:
         self.side_is_known = bool(breadth > MIN_BREADTH * length)
         if np.ptp(usual, axis=0).max() > MIN_SPAN_MM:
             self.size_px_per_mm = size
-            off = np.hypot(*(apply(pose, usual) - self.points).T) / size
-            self.strays = [code for code, mm in zip(self.codes, off, strict=True) if mm > STRAY_MM]
+            off = np.hypot(*(apply(pose, usual) - points).T) / size
+            self.strays = [code for code, mm in zip(codes, off, strict=True) if mm > STRAY_MM]
 
     def variants(self, mm_per_px: float) -> dict[str, NDArray[np.complex128]]:
         """Each point's place in every variant: `AS_TRACED`, `NUDGED`, `RESIZED`, `MIRRORED`."""

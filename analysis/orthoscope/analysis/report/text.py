@@ -135,7 +135,20 @@ def facts(analysis: Analysis) -> list[tuple[str, str]]:
         ("Norms for", ", ".join(filter(None, who))),
         ("Scale", size),
         ("Landmarks", ", ".join(filter(None, points)) or "none"),
+        *([("Outlines", _outlines(analysis))] if analysis.outlines else []),
     ]
+
+
+def _outlines(analysis: Analysis) -> str:
+    drawn = sum(outline.origin == tracing_pb2.ORIGIN_PLACED for outline in analysis.outlines)
+    doubtful = sum(outline.doubtful for outline in analysis.outlines)
+    traced = len(analysis.outlines) - drawn
+    counts = [
+        f"{traced} traced" if traced else "",
+        f"{doubtful} of them uncertain (dashed)" if doubtful else "",
+        f"{drawn} drawn by a person" if drawn else "",
+    ]
+    return ", ".join(filter(None, counts))
 
 
 def sections(analysis: Analysis) -> Iterator[tuple[str, list[Measurement]]]:

@@ -57,6 +57,13 @@ def add_film_options(command: argparse.ArgumentParser, part: str) -> None:
         metavar="FILE",
         help="points in CSV or JSON, overriding detected ones or measured alone",
     )
+    add("--outlines", metavar="FILE", help="outlines in JSON, in place of the traced ones")
+    add(
+        "--remove-outline",
+        action="append",
+        metavar="CODE",
+        help="leave this outline out, such as upper_molar; may be repeated",
+    )
     add(
         "--value",
         type=value,
@@ -68,7 +75,7 @@ def add_film_options(command: argparse.ArgumentParser, part: str) -> None:
         "--out",
         type=Path,
         metavar="DIR",
-        help="also write a PDF, the tracing, JSON and CSV for each film",
+        help="also write a PDF, the tracing as PNG and SVG, JSON and CSV for each film",
     )
     add_format(command, "table", "json", "csv")
     add_definitions(command)
@@ -200,5 +207,5 @@ COMMANDS = (
     ("analyze", analyze, "trace and measure lateral cephalograms"),
     ("superimpose", superimpose, "lay two films of one patient over each other"),
     ("demo", demo, "analyse the bundled example and write its report"),
-    ("define", define, "look up a landmark, measurement, analysis or norm set"),
+    ("define", define, "look up a landmark, outline, measurement, analysis or norm set"),
 )

@@ -9,7 +9,7 @@ from pydicom.sr.codedict import codes
 from pydicom.sr.coding import Code
 
 from orthoscope.analysis.report import text
-from orthoscope.core.catalogue import LANDMARKS, is_on_film
+from orthoscope.core.catalogue import LANDMARKS, is_doubtful, is_on_film
 from orthoscope.gateway import codes as ours
 from orthoscope.gateway.dicom.elements import item, short
 from orthoscope.v1.analysis_pb2 import Analysis
@@ -100,7 +100,8 @@ def on_film(analysis: Analysis) -> Iterator[tuple[Landmark, tuple[float, float]]
 def _landmark(point: Landmark, at: tuple[float, float], source: Dataset) -> bytes:
     finding = _code(ours.landmark_code(point.code), ours.SCHEME, LANDMARKS[point.code].name)
     origin = "detected, and needs checking" if point.needs_review else "detected"
-    origin = {ORIGIN_PLACED: "placed by a person", ORIGIN_DERIVED: "derived"}.get(
+    derived = "derived, and only an estimate" if is_doubtful(point) else "derived"
+    origin = {ORIGIN_PLACED: "placed by a person", ORIGIN_DERIVED: derived}.get(
         point.origin, origin
     )
     image = _image("SELECTED FROM", source, "SCT.Source")

@@ -8,26 +8,43 @@ import cv2
 import numpy as np
 from pydicom import Dataset
 
-from orthoscope.analysis.report.lines import lines
-from orthoscope.core.geometry import affine
+from orthoscope.analysis.report import layout
+from orthoscope.analysis.report.lines import ANATOMY, lines, pieces
+from orthoscope.core.geometry import Floats, affine
 from orthoscope.core.imaging.dicom_display import Rescale, Table, Window, read_greys
 from orthoscope.gateway.dicom.content import on_film
 from orthoscope.gateway.dicom.elements import item, set_sequence
 from orthoscope.v1.analysis_pb2 import Analysis
 
-_GREYS = {"LINES": 0xC000, "POINTS": 0xFFFF, "TO CHECK": 0xFFFF}
-_COLOURS = {"LINES": (70, -12, -33), "POINTS": (94, -14, 75), "TO CHECK": (67, 42, 69)}  # CIELab
+_GREYS = {"LINES": 0xC000, "OUTLINES": 0xFFFF, "POINTS": 0xFFFF, "TO CHECK": 0xFFFF}
+_COLOURS = {  # CIELab
+    "LINES": (70, -12, -33),
+    "OUTLINES": (82, -45, 2),
+    "POINTS": (94, -14, 75),
+    "TO CHECK": (67, 42, 69),
+}
 
 
 def _graphic(kind: str, *coordinates: float) -> bytes:
+    """One that is closed must say whether it is filled (PS3.3 C.10.5)."""
+    is_closed = kind == "CIRCLE" or (kind == "POLYLINE" and coordinates[:2] == coordinates[-2:])
     return item(
         GraphicAnnotationUnits="PIXEL",
         GraphicDimensions=[2],
         NumberOfGraphicPoints=[len(coordinates) // 2],
         GraphicData=coordinates,
         GraphicType=kind,
-        **({"GraphicFilled": "N"} if kind == "CIRCLE" else {}),
+        **({"GraphicFilled": "N"} if is_closed else {}),
     )
+
+
+def _polyline(path: Floats, width: int, height: int) -> list[bytes]:
+    """As much of it as lies on the image."""
+    if len(path) > 2:
+        return [_graphic("POLYLINE", *path.clip(0, (width, height)).ravel().tolist())]
+    ends = np.round(16 * path).astype(int).tolist()
+    inside, a, b = cv2.clipLine((0, 0, 16 * width, 16 * height), *ends)
+    return [_graphic("POLYLINE", *(v / 16 for v in (*a, *b)))] if inside else []
 
 
 def _label(words: str, at: Sequence[float], units: str = "PIXEL") -> bytes:
@@ -43,19 +60,18 @@ def annotate(state: Dataset, analysis: Analysis, status: str) -> None:
     width, height = analysis.film.width_px, analysis.film.height_px
     graphics: dict[str, list[bytes]] = {layer: [] for layer in _GREYS}
     labels: dict[str, list[bytes]] = {layer: [] for layer in _GREYS}
-    for _, line in lines(analysis, affine(1, 1, 0.5, 0.5)):
-        if len(line) > 2:
-            graphics["LINES"].append(_graphic("POLYLINE", *line.clip(0, (width, height)).flat))
-            continue
-        ends = np.round(16 * line).astype(int).tolist()
-        inside, a, b = cv2.clipLine((0, 0, 16 * width, 16 * height), *ends)
-        if inside:
-            graphics["LINES"].append(_graphic("POLYLINE", *(v / 16 for v in (*a, *b))))
+    for line in lines(analysis, affine(1, 1, 0.5, 0.5)):
+        # Few viewers know DICOM's line styles, so each dash is a line of its own.
+        for piece in pieces(line, max(width, height) / 150):
+            layer = "OUTLINES" if line.group in ANATOMY else "LINES"
+            graphics[layer] += _polyline(piece, width, height)
+    marked = {point.code for point in layout.marked(analysis)}
     for point, (x, y) in on_film(analysis):
-        layer = "TO CHECK" if point.needs_review else "POINTS"
-        rim = x + math.copysign(width / 400, width / 2 - x)  # a viewer draws a POINT as one pixel
-        graphics[layer] += _graphic("POINT", x, y), _graphic("CIRCLE", x, y, rim, y)
-        labels[layer].append(_label(f"{point.code}?" if point.needs_review else point.code, (x, y)))
+        if point.code in marked:
+            layer = "TO CHECK" if point.needs_review else "POINTS"
+            rim = x + math.copysign(width / 400, width / 2 - x)  # a POINT is drawn as one pixel
+            graphics[layer] += _graphic("POINT", x, y), _graphic("CIRCLE", x, y, rim, y)
+            labels[layer].append(_label(layout.label(point), (x, y)))
     labels["POINTS"].append(_label(f"{status}\r\n{analysis.disclaimer}", (0.02, 0.94), "DISPLAY"))
 
     used = [layer for layer in _GREYS if graphics[layer] or labels[layer]]

@@ -13,15 +13,16 @@ from orthoscope.v1.analysis_pb2 import AnalysisOptions
 from orthoscope.v1.cases_pb2 import ImageDetails
 from orthoscope.v1.common_pb2 import Patient, Sex
 from orthoscope.v1.identity_pb2 import Identity
-from orthoscope.v1.tracing_pb2 import Landmark
+from orthoscope.v1.tracing_pb2 import Landmark, Outline
 
 Image = str | os.PathLike[str] | bytes
 Points = Mapping[str, tuple[float, float]] | Iterable[Landmark]
-Format = Literal["pdf", "png", "csv"]
+Format = Literal["pdf", "png", "svg", "csv"]
 Scale = Literal["given", "header", "ruler", "machine"]
 Stage = Literal["before", "during", "after", ""]
 Day = datetime.date | str  # such as "2026-03-14"
 Who = options.PatientArguments
+Outlines = options.Outlines
 
 
 class Person(TypedDict, total=False):
@@ -41,6 +42,7 @@ class Details(TypedDict, total=False):
 
 class Options(options.AnalysisArguments, total=False):
     landmarks: Points
+    outlines: Outlines
 
 
 @contextlib.contextmanager
@@ -59,6 +61,11 @@ def as_points(points: Points) -> list[Landmark]:
     if isinstance(points, Mapping):
         return [Landmark(code=code, x_px=x, y_px=y) for code, (x, y) in points.items()]
     return list(points)
+
+
+def as_outlines(outlines: Outlines) -> list[Outline]:
+    with _as_invalid_request():
+        return options.as_outlines(outlines)
 
 
 def as_patient(given: Who, allowed: type = Who) -> Patient:
@@ -111,7 +118,8 @@ def _as_sex(name: str | None) -> Sex:
 def as_options(given: Options) -> AnalysisOptions:
     options.check_names(given, Options)
     with _as_invalid_request():
-        return options.analysis_options(given, as_points(given.get("landmarks", ())))
+        points = as_points(given.get("landmarks", ()))
+        return options.analysis_options(given, points, given.get("outlines", ()))
 
 
 def as_scale_choice(name: Scale | None) -> str | None:

@@ -8,12 +8,14 @@ from orthoscope.client.calls.arguments import (
     Details,
     Format,
     Image,
+    Outlines,
     Points,
     Scale,
     Who,
     as_bytes,
     as_details,
     as_format,
+    as_outlines,
     as_patient,
     as_points,
     as_scale_choice,
@@ -22,6 +24,7 @@ from orthoscope.v1 import cases_pb2 as cases
 from orthoscope.v1 import gateway_pb2 as gateway
 from orthoscope.v1 import viewing_pb2 as viewing
 from orthoscope.v1.findings_pb2 import Findings
+from orthoscope.v1.options import as_codes
 
 
 def create_case(
@@ -138,6 +141,9 @@ def correct_film(
     landmarks: Points = (),
     *,
     reset_landmarks: Iterable[str] = (),
+    outlines: Outlines = (),
+    reset_outlines: Iterable[str] = (),
+    remove_outlines: Iterable[str] = (),
     mm_per_px: float | None = None,
     magnification: float | None = None,
     reset_scale: bool = False,
@@ -146,9 +152,10 @@ def correct_film(
     retrace: bool = False,
     brief: bool = False,
 ) -> Call[cases.Case]:
-    """Moves landmarks or sets the scale, unless the case has moved on from this revision.
+    """Corrects the tracing or the scale, unless the case has moved on from this revision.
 
-    With `brief`, the answer leaves out the other films and each photo's assessment.
+    `outlines` are messages, or a map from a code to all its nodes' (x, y). With `brief`, the answer
+    leaves out the other films and each photo's assessment.
     """
     request = cases.CorrectFilmRequest(
         case_id=case.id,
@@ -156,6 +163,9 @@ def correct_film(
         film_id=film_id,
         landmarks=as_points(landmarks),
         reset_landmarks=reset_landmarks,
+        outlines=as_outlines(outlines),
+        reset_outlines=as_codes(reset_outlines),
+        remove_outlines=as_codes(remove_outlines),
         mm_per_px=mm_per_px,
         magnification=magnification,
         reset_scale=reset_scale,
