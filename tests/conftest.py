@@ -35,6 +35,21 @@ def data():
 
 
 @pytest.fixture(scope="session")
+def bites(data):
+    """Real photos, by what the shipped models make of them."""
+    patterns = {
+        "missed": "omni/201813*",  # a frontal crossbite that the starter model calls absent
+        "crossbite": "omni/202005*",
+        "normal": "omni/201814*",
+        "side": "sb-brasil/deciduous-v10_3.jpg",
+        "other side": "sb-brasil/deciduous-v10_8.jpg",
+        "occlusal": "sb-brasil/deciduous-v10_4.jpg",
+        "teeth apart": "sb-brasil/deciduous-v10_1.jpg",
+    }
+    return {name: next((data / "photos").glob(at)).read_bytes() for name, at in patterns.items()}
+
+
+@pytest.fixture(scope="session")
 def program():
     return needed
 

@@ -99,6 +99,28 @@ def explaining():
         yield model, server
 
 
+def test_a_clinician_can_withhold_an_explanation_and_none_argues_with_their_diagnosis(explaining):
+    model, server = explaining
+    client = server.client()
+    case = client.add_film(client.create_case().id, FILM)
+    film_id = case.films[0].image.id
+    case = client.override(case, "mandible", "prognathic", image_id=film_id)
+    assert (client.analyze_case(case.id), model.requests) == (case, [])
+
+    client.analyze_case(client.override(case, "mandible", None, image_id=film_id).id)
+    explained = client.update_case(client.get_case(case.id), reference="now stored")
+    text = diagnosis(explained).language_model.steps[-1].text
+    case = explained
+    for conclusion, value in (("explanation", "withheld"), ("mandible", "prognathic")):
+        assert text in client.get_report(case.id, "csv").content.decode()
+        case = client.override(case, conclusion, value, image_id=film_id)
+        assert client.analyze_case(case.id) == case
+        assert text not in client.get_report(case.id, "csv").content.decode()
+        assert case.films[0].model_diagnosis == diagnosis(explained)
+        case = client.override(case, conclusion, None, image_id=film_id)
+    assert case.films == explained.films
+
+
 def test_an_explanation_comes_when_asked_and_lasts_as_long_as_it_holds(explaining):
     model, server = explaining
     key = server.key()

@@ -27,8 +27,12 @@ def random_edits(case, rng):
         if rng.random() < 0.1 or (p.code in ("PPOcc", "L1") and rng.random() < 0.5)
     ]
     scale = rng.choice([{}, {}, {"mm_per_px": rng.uniform(0.14, 0.16)}, {"reset_scale": True}])
+    label = rng.choice(["", "normal", "prognathic"])
     return CaseEdits(
-        details={"findings": {"upper_crowding_mm": rng.randint(0, 12), "lower_crowding_mm": 5}},
+        details={
+            "findings": {"upper_crowding_mm": rng.randint(0, 12), "lower_crowding_mm": 5},
+            "overrides": [{"image_id": film.image.id, "conclusion": "mandible", "value": label}],
+        },
         images=[{"image_id": film.image.id, "age_years": rng.randint(8, 30)}],
         films=[{"film_id": film.image.id, "landmarks": moved, **scale}],
     )

@@ -170,6 +170,26 @@ def test_without_a_deciding_service_the_rest_still_comes(gateway, film, service,
     assert completed(client, case).films[0].analysis == analyze(film, findings=findings)
 
 
+def test_overrides_outlast_an_outage_and_the_completion_after_it(gateway, film, bites):
+    client = gateway.client()
+    case = client.add_photo(client.add_film(client.create_case().id, film).id, bites["missed"])
+    film_id, photo_id = case.films[0].image.id, case.photos[0].id
+    case = client.override(case, "frontal_crossbite", "present", image_id=photo_id)
+    case = client.override(case, "mandible", "prognathic", image_id=film_id)
+    with down(gateway, gateway.crossbite):
+        gateway.reasoning.kill()
+        with pytest.raises(sdk.UnavailableError):  # it could not be screened as that view
+            client.override(case, "view", "side_bite", image_id=photo_id)
+        case = client.add_photo(client.update_case(case, age=13).id, bites["normal"])
+        assert (missing(case), missing(case.films[0].analysis)) == (["crossbite"], ["reasoning"])
+        assert case.films[0].analysis.diagnosis.clinician.name == "tester"
+        gateway.reasoning.start()
+    case = completed(client, case)
+    [stored] = case.films
+    assert stored.analysis.diagnosis.mandible != stored.model_diagnosis.mandible != 0
+    assert (case.crossbite.photo_count, case.crossbite.frontal.clinician.name) == (2, "tester")
+
+
 def test_without_the_crossbite_service_a_photo_is_kept_for_later(gateway, film):
     client = gateway.client()
     case = client.add_photo(client.create_case().id, film)

@@ -69,6 +69,8 @@ def test_format_1(store, film):
         assert not client.get_case(CASE, 2).films[0].corrections.landmarks
         assert client.get_image(CASE, FILM).content == film
         assert client.get_report(CASE).content.startswith(b"%PDF")
+        [moved, *_] = client.list_revisions(CASE).revisions[0].differences
+        assert (moved.code, moved.distance_mm > 1) == ("N", True)
         assert (
             client.create_case("chart-1", age=12, sex="f", findings=findings, request_id="first").id
             == CASE

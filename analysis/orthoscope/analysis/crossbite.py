@@ -10,12 +10,15 @@ from orthoscope.v1.crossbite_pb2 import (
     CombinePhotosRequest,
     CrossbiteAssessment,
     PhotoAssessment,
+    StatedCrossbites,
 )
 from orthoscope.v1.measurement_pb2 import Measurement
 
 
-def assess_photo(service: CrossbiteService, image: bytes) -> PhotoAssessment:
-    return service.AssessPhoto(AssessPhotoRequest(image=image))
+def assess_photo(
+    service: CrossbiteService, image: bytes, stated: StatedCrossbites | None = None
+) -> PhotoAssessment:
+    return service.AssessPhoto(AssessPhotoRequest(image=image, stated=stated))
 
 
 def overjet_of(analysis: Analysis) -> Measurement | None:
@@ -27,6 +30,9 @@ def combine_photos(
     service: CrossbiteService,
     photos: Iterable[PhotoAssessment],
     overjet: Measurement | None = None,
+    stated: StatedCrossbites | None = None,
 ) -> CrossbiteAssessment:
     """One result for the patient whose photos these are."""
-    return service.CombinePhotos(CombinePhotosRequest(photos=photos, overjet=overjet))
+    return service.CombinePhotos(
+        CombinePhotosRequest(photos=photos, overjet=overjet, stated=stated)
+    )

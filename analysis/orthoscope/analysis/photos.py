@@ -1,17 +1,20 @@
 """What a case's photos show."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from copy import deepcopy
 from dataclasses import dataclass
 from typing import Final
 
 from orthoscope.analysis.crossbite import assess_photo, combine_photos, overjet_of
 from orthoscope.analysis.interfaces import CrossbiteService
+from orthoscope.analysis.overrides import crossbites
+from orthoscope.analysis.overrides.conclusions import overrides_of
 from orthoscope.analysis.workflow import missing_part
 from orthoscope.core.errors import UnavailableError
 from orthoscope.core.imaging import read_photo
-from orthoscope.v1.cases_pb2 import Case, CaseFilm, Image
-from orthoscope.v1.crossbite_pb2 import PhotoAssessment
+from orthoscope.v1.cases_pb2 import AssessedPhoto, Case, CaseFilm, Image
+from orthoscope.v1.crossbite_pb2 import PhotoAssessment, StatedCrossbites
 from orthoscope.v1.measurement_pb2 import Measurement
 
 # The parts of a measurement that change with the patient's age, and that the result does not use.
@@ -31,14 +34,38 @@ def assess_again(
     service: CrossbiteService, case: Case, read: Callable[[Image], bytes], only_unseen: bool = False
 ) -> None:
     """With today's models, as a clinic may have trained one since."""
-    entries = {entry.image_id: entry for entry in case.assessed_photos}
-    for photo in case.photos:
-        if only_unseen and photo.id in entries:
-            continue
-        if not (assessment := assess(service, read(photo))):
-            return
-        entry = entries.get(photo.id) or case.assessed_photos.add(image_id=photo.id)
-        entry.assessment.CopyFrom(assessment)
+    seen = {entry.image_id for entry in case.assessed_photos}
+    with suppress(UnavailableError):
+        for photo in case.photos:
+            if not (only_unseen and photo.id in seen):
+                restate(service, case, photo, read, anew=True)
+
+
+def restate(
+    service: CrossbiteService,
+    case: Case,
+    photo: Image,
+    read: Callable[[Image], bytes],
+    anew: bool = False,
+) -> PhotoAssessment:
+    """Gives the photo the case's overrides. The models' own answer is kept, unless asked `anew`."""
+    entry, stated = entry_of(case, photo.id), crossbites.of_photo(case, photo.id)
+    data = read(photo) if anew or stated or not entry else b""
+    own = own_assessment(entry) if entry and not anew else assess_photo(service, data)
+    fresh = AssessedPhoto(image_id=photo.id, assessment=own)
+    if stated:
+        fresh.model_assessment.CopyFrom(own)
+        fresh.assessment.CopyFrom(assess_photo(service, data, stated))
+    (entry or case.assessed_photos.add()).CopyFrom(fresh)
+    return fresh.assessment
+
+
+def entry_of(case: Case, photo_id: str) -> AssessedPhoto | None:
+    return next((entry for entry in case.assessed_photos if entry.image_id == photo_id), None)
+
+
+def own_assessment(entry: AssessedPhoto) -> PhotoAssessment:
+    return entry.model_assessment if entry.HasField("model_assessment") else entry.assessment
 
 
 @dataclass(frozen=True)
@@ -47,11 +74,18 @@ class Inputs:
 
     photo_ids: list[str]
     overjet: Measurement | None
+    overridden: list[PhotoAssessment]
+    stated: StatedCrossbites | None
 
 
 def inputs(case: Case) -> Inputs:
     """To be given to `follow` after a change."""
-    return Inputs([photo.id for photo in case.photos], overjet_for(case))
+    return Inputs(
+        [photo.id for photo in case.photos],
+        overjet_for(case),
+        [deepcopy(e.assessment) for e in case.assessed_photos if e.HasField("model_assessment")],
+        crossbites.of_patient(case),
+    )
 
 
 def overjet_for(case: Case) -> Measurement | None:
@@ -86,17 +120,30 @@ def combine(service: CrossbiteService, case: Case) -> None:
     for place in reversed(range(len(case.assessed_photos))):
         if case.assessed_photos[place].image_id not in ids:
             del case.assessed_photos[place]
-    case.ClearField("crossbite")
-    case.ClearField("missing")
-    if not ids:
+    for name in ("crossbite", "model_crossbite", "missing"):
+        case.ClearField(name)
+    if not (ids or overrides_of(case, "")):
         return
-    seen = [deepcopy(entry.assessment) for entry in case.assessed_photos]
-    for photo in seen:
-        photo.ClearField("activation_map")
-    try:
-        if len(seen) == len(ids):  # a photo not yet seen might be the one that shows it
-            case.crossbite.CopyFrom(combine_photos(service, seen, overjet_for(case)))
+    with suppress(UnavailableError):
+        if len(case.assessed_photos) == len(ids):  # a photo not yet seen might be the one
+            case.MergeFrom(_results(service, case))
             return
-    except UnavailableError:
-        pass
     case.missing.append(missing_part("crossbite", "the photos have no result"))
+
+
+def _results(service: CrossbiteService, case: Case) -> Case:
+    """A case that holds only the patient's result, and the models' own if that is another."""
+    entries, overjet = case.assessed_photos, overjet_for(case)
+    stated = crossbites.of_patient(case)
+    shown = [_without_map(entry.assessment) for entry in entries]
+    results = Case(crossbite=combine_photos(service, shown, overjet, stated))
+    if stated or any(entry.HasField("model_assessment") for entry in entries):
+        own = [_without_map(own_assessment(entry)) for entry in entries]
+        results.model_crossbite.CopyFrom(combine_photos(service, own, overjet))
+    return results
+
+
+def _without_map(photo: PhotoAssessment) -> PhotoAssessment:
+    photo = deepcopy(photo)
+    photo.ClearField("activation_map")
+    return photo

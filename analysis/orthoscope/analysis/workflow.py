@@ -175,7 +175,7 @@ class Workflow:
             diagnose = DiagnoseRequest(options=options.diagnosis, earlier=earlier, **known)
             analysis.diagnosis.CopyFrom(self.reasoning.Diagnose(diagnose))
         except (UnavailableError, OverloadedError):
-            analysis.missing.append(missing_part("reasoning", "there is no diagnosis"))
+            analysis.missing.append(missing_part("reasoning", "it gives no diagnosis"))
         self._plan(analysis, options.findings)
 
     def _plan(self, analysis: Analysis, findings: Findings) -> None:
@@ -186,7 +186,7 @@ class Workflow:
             plan.findings.ClearField("notes")
             analysis.extraction.CopyFrom(self.extraction.PlanExtraction(plan))
         except (UnavailableError, OverloadedError):
-            analysis.missing.append(missing_part("extraction", "there is no extraction plan"))
+            analysis.missing.append(missing_part("extraction", "it gives no extraction plan"))
 
 
 def _name_missing_parts(analysis: Analysis) -> None:

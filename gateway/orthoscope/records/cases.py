@@ -17,6 +17,7 @@ from orthoscope.records import corrections, explanations, ownership
 from orthoscope.records.editing import Editor
 from orthoscope.records.edits import Edits
 from orthoscope.records.film_analysis import FilmAnalysis
+from orthoscope.records.history.cases import differences
 from orthoscope.records.images import find_film, find_image, images_of, remove_image, traced_film
 from orthoscope.records.inspection import Kind
 from orthoscope.records.intake import Intake, NewImage
@@ -61,7 +62,7 @@ class CaseService:
         return self._cases.list(request)
 
     def ListRevisions(self, request: pb.ListRevisionsRequest) -> pb.ListRevisionsResponse:
-        return self._cases.revisions(request)
+        return self._cases.revisions(request, differences)
 
     def UpdateCase(self, request: pb.UpdateCaseRequest) -> pb.Case:
         def update() -> Change:

@@ -36,13 +36,16 @@ def complete(cases: Cases, workflow: Workflow, case_id: str) -> Completed:
     for photo in done.case.assessed_photos:
         if photo.assessment.view == PHOTO_VIEW_NOT_INTRAORAL:
             unwanted[photo.image_id] = NOT_A_PHOTO
+    for override in done.case.overrides:  # a person has looked at that image, and left it there
+        unwanted.pop(override.image_id, None)
     done.passed_over = [
         (instance, unwanted[instance.image_id])
         for instance in done.case.study.instances
         if instance.image_id in unwanted
     ]
     image_count = len(done.case.films) + len(done.case.photos)
-    if 0 < image_count == len(done.passed_over) and not done.case.findings.ListFields():
+    has_findings = done.case.findings.ListFields() or done.case.overrides
+    if 0 < image_count == len(done.passed_over) and not has_findings:
         # It was opened for nothing, and holds a patient's name.
         service.delete(case_id, only_at=done.case.revision)
         done.deleted = True

@@ -6,7 +6,7 @@ from copy import deepcopy
 from orthoscope.analysis.workflow import Workflow, check_options
 from orthoscope.core.errors import InvalidArgumentError
 from orthoscope.core.limits import Range
-from orthoscope.records import corrections, explanations, ownership
+from orthoscope.records import corrections, explanations, overriding, ownership
 from orthoscope.records.film_analysis import FilmAnalysis
 from orthoscope.records.images import check_dates, find_film, find_image
 from orthoscope.records.store.cases import Cases
@@ -21,11 +21,13 @@ _REFERENCE = Range("The length of reference", 0, 200)
 class Edits:
     def __init__(self, cases: Cases, workflow: Workflow) -> None:
         self._workflow, self._films = workflow, FilmAnalysis(cases, workflow)
+        self._overriding = overriding.Overriding(cases, workflow)
 
     def apply(self, case: pb.Case, edits: CaseEdits) -> None:
         """Makes the edits, and works out again all that they touch."""
-        before = self._films.inputs(case)
+        before, overrides = self._films.inputs(case), deepcopy(list(case.overrides))
         self.enter(case, edits)
+        self._overriding.follow(case, overrides)
         for correction in edits.films:
             self._films.measure(case, find_film(case, correction.film_id))
             del before.films[correction.film_id]  # it is up to date
@@ -46,6 +48,7 @@ class Edits:
         _check_once([correction.film_id for correction in edits.films])
         if edits.HasField("details"):
             self.describe(case, edits.details)
+            overriding.enter(case, edits.details.overrides)
         for image in edits.images:
             _describe_image(case, image)
         for correction in edits.films:

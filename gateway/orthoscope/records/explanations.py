@@ -3,32 +3,28 @@
 from collections.abc import Callable
 from copy import deepcopy
 
+from orthoscope.analysis.overrides import films as overrides
+from orthoscope.analysis.overrides.films import OF_THE_LANGUAGE_MODEL, own_diagnosis
 from orthoscope.v1.cases_pb2 import Case, CaseFilm
 from orthoscope.v1.reasoning_pb2 import Diagnosis
 
 _FAILED = "LANGUAGE_MODEL_FAILED"
-_NOTICES = {
-    _FAILED,
-    "LANGUAGE_MODEL_NOT_ASKED",
-    "NO_LANGUAGE_MODEL",
-    "LANGUAGE_MODEL_OVERRULED",
-    "OPINIONS_DIFFER",
-}
 
 
 def asked(stored: Case, measure: Callable[[Case, CaseFilm], None]) -> Case:
     """A copy in which `measure` has been applied to each film that has no explanation."""
     fresh = deepcopy(stored)
     for film in fresh.films:
-        if film.analysis.diagnosis.mandible and not _text(film.analysis.diagnosis):
+        own = own_diagnosis(film)
+        if own.mandible and not _text(own) and overrides.shows_explanation(fresh, film):
             measure(fresh, film)
-            if any(notice.code == _FAILED for notice in film.analysis.diagnosis.notices):
+            if any(notice.code == _FAILED for notice in own_diagnosis(film).notices):
                 break  # it may have used most of the request's time
     return fresh
 
 
 def is_awaited(film: CaseFilm) -> bool:
-    notices = film.analysis.diagnosis.notices
+    notices = own_diagnosis(film).notices
     return any(notice.code == "LANGUAGE_MODEL_NOT_ASKED" for notice in notices)
 
 
@@ -56,14 +52,16 @@ def with_explanations(stored: Case, fresh: Case) -> Case:
     for old, new in _diagnoses(shown, fresh):
         if old.mandible == new.mandible and _classified(old) == _classified(new) and not _text(old):
             old.CopyFrom(new)
+    for film in shown.films:
+        overrides.apply(shown, film)
     return shown
 
 
 def _diagnoses(stored: Case, fresh: Case) -> list[tuple[Diagnosis, Diagnosis]]:
     return [
-        (old.analysis.diagnosis, new.analysis.diagnosis)
+        (own_diagnosis(old), own_diagnosis(new))
         for old, new in zip(stored.films, fresh.films, strict=True)
-        if old.analysis.HasField("diagnosis")
+        if own_diagnosis(old).ListFields()
     ]
 
 
@@ -74,6 +72,7 @@ def _text(diagnosis: Diagnosis) -> list[str]:
 def _unexplained(case: Case) -> Case:
     bare = deepcopy(case)
     for film in bare.films:
+        overrides.lift(film)
         if film.analysis.HasField("diagnosis"):
             film.analysis.diagnosis.CopyFrom(_classified(film.analysis.diagnosis))
     return bare
@@ -84,6 +83,6 @@ def _classified(diagnosis: Diagnosis) -> Diagnosis:
     bare = deepcopy(diagnosis)
     for name in ("language_model", "basis", "notices"):
         bare.ClearField(name)
-    bare.notices.extend(notice for notice in diagnosis.notices if notice.code not in _NOTICES)
+    bare.notices.extend(n for n in diagnosis.notices if n.code not in OF_THE_LANGUAGE_MODEL)
     bare.mandible = diagnosis.classifier.mandible
     return bare

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from orthoscope.analysis import photos
+from orthoscope.analysis.overrides.films import lifted
 from orthoscope.analysis.workflow import Workflow, check_options
 from orthoscope.core.errors import (
     NotACephalogramError,
@@ -87,7 +88,8 @@ class FilmAnalysis:
             if is_kept:
                 self._mark_change(case, film)
             elif replace(then, findings=now.findings) == now:
-                self._workflow.plan_again(film.analysis, now.findings)
+                with lifted(case, film):
+                    self._workflow.plan_again(film.analysis, now.findings)
             else:
                 self.measure(case, film)
         if not is_kept:
@@ -128,8 +130,9 @@ class FilmAnalysis:
         else:
             found = read_film(data or self._cases.image(case, film.image)).described()
         found.ClearField("patient")  # what holds of the header's is among the inputs
-        refused, earlier = film.HasField("error"), [film.analysis.diagnosis]
-        film.analysis.CopyFrom(self._workflow.measure(found, options, refused, earlier, codes))
+        with lifted(case, film):
+            refused, earlier = film.HasField("error"), [film.analysis.diagnosis]
+            film.analysis.CopyFrom(self._workflow.measure(found, options, refused, earlier, codes))
         if outdated.is_outdated(film):
             misread = outdated.is_misread(film, data) if data else self.is_misread(case, film)
             film.analysis.notices.insert(0, outdated.MISREAD if misread else outdated.NOT_REREAD)

@@ -3,6 +3,7 @@
 from datetime import date
 from typing import NamedTuple
 
+from orthoscope.analysis.overrides.conclusions import overrides_of
 from orthoscope.core.errors import InvalidArgumentError, NotFoundError
 from orthoscope.core.identity import as_date
 from orthoscope.core.limits import AGE_YEARS
@@ -57,6 +58,8 @@ def remove_image(case: Case, image_id: str) -> None:
         case.films.remove(film)
     else:
         case.photos.remove(find_image(case, image_id))
+    for override in overrides_of(case, image_id).values():
+        case.overrides.remove(override)
 
 
 def has_anothers_header(image: Image) -> bool:

@@ -39,6 +39,7 @@ class Seen:
 
     film: CaseFilm | None = None
     assessment: PhotoAssessment | None = None
+    model_assessment: PhotoAssessment | None = None  # of a moved photo with overrides
 
 
 def inspect(workflow: Workflow, data: bytes, kind: Kind | Labels) -> Seen:

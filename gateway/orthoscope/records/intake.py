@@ -4,6 +4,8 @@ import hashlib
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 
+from orthoscope.analysis.overrides.conclusions import overrides_of
+from orthoscope.analysis.photos import entry_of
 from orthoscope.analysis.workflow import Workflow, check_options
 from orthoscope.core.errors import InvalidArgumentError
 from orthoscope.core.imaging import media_type
@@ -22,6 +24,7 @@ from orthoscope.records.store.ids import new_id
 from orthoscope.v1.analysis_pb2 import AnalysisOptions
 from orthoscope.v1.cases_pb2 import Case, Image, ImageDetails
 from orthoscope.v1.images_pb2 import FiledImage
+from orthoscope.v1.overrides_pb2 import Override
 
 MAX_FILMS, MAX_PHOTOS = 30, 200
 
@@ -50,6 +53,7 @@ class _Arriving:
     overrule_reason: str
     skip_if_held: bool = False
     move: Move | None = None
+    overrides: tuple[Override, ...] = ()
 
 
 class Intake:
@@ -84,12 +88,12 @@ class Intake:
         source = self._editor.editable(move.case_id, move.base_revision)
         image = find_image(source, move.image_id)
         data = self._cases.image(source, image)
-        assessed = (e.assessment for e in source.assessed_photos if e.image_id == image.id)
-        seen = Seen(film_of(source, image.id), next(assessed, None))
+        seen, overrides = _as_stored(source, image.id), overrides_of(source, image.id).values()
         image.id = new_id()  # so that nothing sent under the old id can pass for the new patient's
-        return self._file(
-            _Arriving(data, image, seen, move.overrule_reason, move=move), to, receipt
+        arriving = _Arriving(
+            data, image, seen, move.overrule_reason, move=move, overrides=tuple(overrides)
         )
+        return self._file(arriving, to, receipt)
 
     def repeated(self, receipt: Receipt | None) -> FiledImage | None:
         earlier = self._editor.repeated(receipt)
@@ -166,14 +170,28 @@ class Intake:
             Range("The number of a case's photos", 1, MAX_PHOTOS).check(len(case.photos) + 1)
             image = case.photos.add()
             if seen.assessment is not None:
-                case.assessed_photos.add(image_id=arriving.image.id, assessment=seen.assessment)
+                case.assessed_photos.add(
+                    image_id=arriving.image.id,
+                    assessment=seen.assessment,
+                    model_assessment=seen.model_assessment,
+                )
         image.CopyFrom(arriving.image)
+        for override in arriving.overrides:
+            case.overrides.append(override)
+            case.overrides[-1].image_id = image.id
         if not (same_patient and image.HasField("overruling")):
             ownership.file_under(case, image, arriving.overrule_reason)
         check_dates(image, case.record)
         if seen.film is not None:
             self._films.measure(case, case.films[-1], arriving.data)
         self._films.follow(case, before)  # the header may have given the birth date or the sex
+
+
+def _as_stored(case: Case, image_id: str) -> Seen:
+    if (entry := entry_of(case, image_id)) is None:
+        return Seen(film_of(case, image_id))
+    own = entry.model_assessment if entry.HasField("model_assessment") else None
+    return Seen(assessment=entry.assessment, model_assessment=own)
 
 
 def _described(new: NewImage, is_photo: bool) -> Image:

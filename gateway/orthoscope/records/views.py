@@ -33,6 +33,8 @@ def digest_of(case: Case) -> str:
     said = deepcopy(case)
     for name in ("revision", "change", "approval", "status"):
         said.ClearField(name)
+    for override in said.overrides:
+        override.ClearField("time")
     record = case.record
     said.record.CopyFrom(
         PatientRecord(id=record.id, identity=record.identity, population=record.population)

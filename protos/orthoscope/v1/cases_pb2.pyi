@@ -1,10 +1,14 @@
 from orthoscope.v1 import analysis_pb2 as _analysis_pb2
 from orthoscope.v1 import common_pb2 as _common_pb2
 from orthoscope.v1 import crossbite_pb2 as _crossbite_pb2
+from orthoscope.v1 import extraction_pb2 as _extraction_pb2
 from orthoscope.v1 import findings_pb2 as _findings_pb2
 from orthoscope.v1 import gateway_pb2 as _gateway_pb2
+from orthoscope.v1 import history_pb2 as _history_pb2
 from orthoscope.v1 import identity_pb2 as _identity_pb2
 from orthoscope.v1 import landmarks_pb2 as _landmarks_pb2
+from orthoscope.v1 import overrides_pb2 as _overrides_pb2
+from orthoscope.v1 import reasoning_pb2 as _reasoning_pb2
 from orthoscope.v1 import route_pb2 as _route_pb2
 from orthoscope.v1 import tracing_pb2 as _tracing_pb2
 from google.protobuf.internal import containers as _containers
@@ -39,7 +43,7 @@ TREATMENT_STAGE_DURING: TreatmentStage
 TREATMENT_STAGE_AFTER: TreatmentStage
 
 class Case(_message.Message):
-    __slots__ = ("id", "revision", "reference", "status", "patient", "norm_set", "findings", "films", "photos", "create_time", "change", "assessed_photos", "crossbite", "missing", "approval", "study", "record")
+    __slots__ = ("id", "revision", "reference", "status", "patient", "norm_set", "findings", "films", "photos", "create_time", "change", "assessed_photos", "crossbite", "missing", "approval", "study", "record", "overrides", "model_crossbite")
     ID_FIELD_NUMBER: _ClassVar[int]
     REVISION_FIELD_NUMBER: _ClassVar[int]
     REFERENCE_FIELD_NUMBER: _ClassVar[int]
@@ -57,6 +61,8 @@ class Case(_message.Message):
     APPROVAL_FIELD_NUMBER: _ClassVar[int]
     STUDY_FIELD_NUMBER: _ClassVar[int]
     RECORD_FIELD_NUMBER: _ClassVar[int]
+    OVERRIDES_FIELD_NUMBER: _ClassVar[int]
+    MODEL_CROSSBITE_FIELD_NUMBER: _ClassVar[int]
     id: str
     revision: int
     reference: str
@@ -74,7 +80,9 @@ class Case(_message.Message):
     approval: Approval
     study: Study
     record: _identity_pb2.PatientRecord
-    def __init__(self, id: _Optional[str] = ..., revision: _Optional[int] = ..., reference: _Optional[str] = ..., status: _Optional[_Union[CaseStatus, str]] = ..., patient: _Optional[_Union[_common_pb2.Patient, _Mapping]] = ..., norm_set: _Optional[str] = ..., findings: _Optional[_Union[_findings_pb2.Findings, _Mapping]] = ..., films: _Optional[_Iterable[_Union[CaseFilm, _Mapping]]] = ..., photos: _Optional[_Iterable[_Union[Image, _Mapping]]] = ..., create_time: _Optional[str] = ..., change: _Optional[_Union[Revision, _Mapping]] = ..., assessed_photos: _Optional[_Iterable[_Union[AssessedPhoto, _Mapping]]] = ..., crossbite: _Optional[_Union[_crossbite_pb2.CrossbiteAssessment, _Mapping]] = ..., missing: _Optional[_Iterable[_Union[_analysis_pb2.MissingPart, _Mapping]]] = ..., approval: _Optional[_Union[Approval, _Mapping]] = ..., study: _Optional[_Union[Study, _Mapping]] = ..., record: _Optional[_Union[_identity_pb2.PatientRecord, _Mapping]] = ...) -> None: ...
+    overrides: _containers.RepeatedCompositeFieldContainer[_overrides_pb2.Override]
+    model_crossbite: _crossbite_pb2.CrossbiteAssessment
+    def __init__(self, id: _Optional[str] = ..., revision: _Optional[int] = ..., reference: _Optional[str] = ..., status: _Optional[_Union[CaseStatus, str]] = ..., patient: _Optional[_Union[_common_pb2.Patient, _Mapping]] = ..., norm_set: _Optional[str] = ..., findings: _Optional[_Union[_findings_pb2.Findings, _Mapping]] = ..., films: _Optional[_Iterable[_Union[CaseFilm, _Mapping]]] = ..., photos: _Optional[_Iterable[_Union[Image, _Mapping]]] = ..., create_time: _Optional[str] = ..., change: _Optional[_Union[Revision, _Mapping]] = ..., assessed_photos: _Optional[_Iterable[_Union[AssessedPhoto, _Mapping]]] = ..., crossbite: _Optional[_Union[_crossbite_pb2.CrossbiteAssessment, _Mapping]] = ..., missing: _Optional[_Iterable[_Union[_analysis_pb2.MissingPart, _Mapping]]] = ..., approval: _Optional[_Union[Approval, _Mapping]] = ..., study: _Optional[_Union[Study, _Mapping]] = ..., record: _Optional[_Union[_identity_pb2.PatientRecord, _Mapping]] = ..., overrides: _Optional[_Iterable[_Union[_overrides_pb2.Override, _Mapping]]] = ..., model_crossbite: _Optional[_Union[_crossbite_pb2.CrossbiteAssessment, _Mapping]] = ...) -> None: ...
 
 class Study(_message.Message):
     __slots__ = ("study_instance_uid", "patient_id", "issuer_of_patient_id", "accession_number", "date", "instances")
@@ -119,18 +127,20 @@ class Approval(_message.Message):
     def __init__(self, time: _Optional[str] = ..., approver_id: _Optional[str] = ..., approver_name: _Optional[str] = ...) -> None: ...
 
 class Revision(_message.Message):
-    __slots__ = ("number", "time", "author_id", "author_name", "action")
+    __slots__ = ("number", "time", "author_id", "author_name", "action", "differences")
     NUMBER_FIELD_NUMBER: _ClassVar[int]
     TIME_FIELD_NUMBER: _ClassVar[int]
     AUTHOR_ID_FIELD_NUMBER: _ClassVar[int]
     AUTHOR_NAME_FIELD_NUMBER: _ClassVar[int]
     ACTION_FIELD_NUMBER: _ClassVar[int]
+    DIFFERENCES_FIELD_NUMBER: _ClassVar[int]
     number: int
     time: str
     author_id: str
     author_name: str
     action: str
-    def __init__(self, number: _Optional[int] = ..., time: _Optional[str] = ..., author_id: _Optional[str] = ..., author_name: _Optional[str] = ..., action: _Optional[str] = ...) -> None: ...
+    differences: _containers.RepeatedCompositeFieldContainer[_history_pb2.Difference]
+    def __init__(self, number: _Optional[int] = ..., time: _Optional[str] = ..., author_id: _Optional[str] = ..., author_name: _Optional[str] = ..., action: _Optional[str] = ..., differences: _Optional[_Iterable[_Union[_history_pb2.Difference, _Mapping]]] = ...) -> None: ...
 
 class Image(_message.Message):
     __slots__ = ("id", "media_type", "size_bytes", "sha256", "header", "date", "age_years", "stage", "overruling")
@@ -177,26 +187,32 @@ class ImageDetails(_message.Message):
     def __init__(self, date: _Optional[str] = ..., age_years: _Optional[float] = ..., stage: _Optional[_Union[TreatmentStage, str]] = ..., overrule_reason: _Optional[str] = ...) -> None: ...
 
 class AssessedPhoto(_message.Message):
-    __slots__ = ("image_id", "assessment")
+    __slots__ = ("image_id", "assessment", "model_assessment")
     IMAGE_ID_FIELD_NUMBER: _ClassVar[int]
     ASSESSMENT_FIELD_NUMBER: _ClassVar[int]
+    MODEL_ASSESSMENT_FIELD_NUMBER: _ClassVar[int]
     image_id: str
     assessment: _crossbite_pb2.PhotoAssessment
-    def __init__(self, image_id: _Optional[str] = ..., assessment: _Optional[_Union[_crossbite_pb2.PhotoAssessment, _Mapping]] = ...) -> None: ...
+    model_assessment: _crossbite_pb2.PhotoAssessment
+    def __init__(self, image_id: _Optional[str] = ..., assessment: _Optional[_Union[_crossbite_pb2.PhotoAssessment, _Mapping]] = ..., model_assessment: _Optional[_Union[_crossbite_pb2.PhotoAssessment, _Mapping]] = ...) -> None: ...
 
 class CaseFilm(_message.Message):
-    __slots__ = ("image", "detection", "corrections", "analysis", "error")
+    __slots__ = ("image", "detection", "corrections", "analysis", "error", "model_diagnosis", "model_extraction")
     IMAGE_FIELD_NUMBER: _ClassVar[int]
     DETECTION_FIELD_NUMBER: _ClassVar[int]
     CORRECTIONS_FIELD_NUMBER: _ClassVar[int]
     ANALYSIS_FIELD_NUMBER: _ClassVar[int]
     ERROR_FIELD_NUMBER: _ClassVar[int]
+    MODEL_DIAGNOSIS_FIELD_NUMBER: _ClassVar[int]
+    MODEL_EXTRACTION_FIELD_NUMBER: _ClassVar[int]
     image: Image
     detection: _landmarks_pb2.DetectResponse
     corrections: _analysis_pb2.AnalysisOptions
     analysis: _analysis_pb2.Analysis
     error: _common_pb2.Error
-    def __init__(self, image: _Optional[_Union[Image, _Mapping]] = ..., detection: _Optional[_Union[_landmarks_pb2.DetectResponse, _Mapping]] = ..., corrections: _Optional[_Union[_analysis_pb2.AnalysisOptions, _Mapping]] = ..., analysis: _Optional[_Union[_analysis_pb2.Analysis, _Mapping]] = ..., error: _Optional[_Union[_common_pb2.Error, _Mapping]] = ...) -> None: ...
+    model_diagnosis: _reasoning_pb2.Diagnosis
+    model_extraction: _extraction_pb2.Extraction
+    def __init__(self, image: _Optional[_Union[Image, _Mapping]] = ..., detection: _Optional[_Union[_landmarks_pb2.DetectResponse, _Mapping]] = ..., corrections: _Optional[_Union[_analysis_pb2.AnalysisOptions, _Mapping]] = ..., analysis: _Optional[_Union[_analysis_pb2.Analysis, _Mapping]] = ..., error: _Optional[_Union[_common_pb2.Error, _Mapping]] = ..., model_diagnosis: _Optional[_Union[_reasoning_pb2.Diagnosis, _Mapping]] = ..., model_extraction: _Optional[_Union[_extraction_pb2.Extraction, _Mapping]] = ...) -> None: ...
 
 class CreateCaseRequest(_message.Message):
     __slots__ = ("request_id", "reference", "patient", "norm_set", "findings", "record_id")
@@ -269,7 +285,7 @@ class CaseSummary(_message.Message):
     def __init__(self, id: _Optional[str] = ..., revision: _Optional[int] = ..., reference: _Optional[str] = ..., status: _Optional[_Union[CaseStatus, str]] = ..., create_time: _Optional[str] = ..., update_time: _Optional[str] = ..., record_id: _Optional[str] = ..., approval: _Optional[_Union[Approval, _Mapping]] = ...) -> None: ...
 
 class UpdateCaseRequest(_message.Message):
-    __slots__ = ("case_id", "base_revision", "request_id", "reference", "patient", "norm_set", "findings")
+    __slots__ = ("case_id", "base_revision", "request_id", "reference", "patient", "norm_set", "findings", "overrides")
     CASE_ID_FIELD_NUMBER: _ClassVar[int]
     BASE_REVISION_FIELD_NUMBER: _ClassVar[int]
     REQUEST_ID_FIELD_NUMBER: _ClassVar[int]
@@ -277,6 +293,7 @@ class UpdateCaseRequest(_message.Message):
     PATIENT_FIELD_NUMBER: _ClassVar[int]
     NORM_SET_FIELD_NUMBER: _ClassVar[int]
     FINDINGS_FIELD_NUMBER: _ClassVar[int]
+    OVERRIDES_FIELD_NUMBER: _ClassVar[int]
     case_id: str
     base_revision: int
     request_id: str
@@ -284,7 +301,8 @@ class UpdateCaseRequest(_message.Message):
     patient: _common_pb2.Patient
     norm_set: str
     findings: _findings_pb2.Findings
-    def __init__(self, case_id: _Optional[str] = ..., base_revision: _Optional[int] = ..., request_id: _Optional[str] = ..., reference: _Optional[str] = ..., patient: _Optional[_Union[_common_pb2.Patient, _Mapping]] = ..., norm_set: _Optional[str] = ..., findings: _Optional[_Union[_findings_pb2.Findings, _Mapping]] = ...) -> None: ...
+    overrides: _containers.RepeatedCompositeFieldContainer[_overrides_pb2.Override]
+    def __init__(self, case_id: _Optional[str] = ..., base_revision: _Optional[int] = ..., request_id: _Optional[str] = ..., reference: _Optional[str] = ..., patient: _Optional[_Union[_common_pb2.Patient, _Mapping]] = ..., norm_set: _Optional[str] = ..., findings: _Optional[_Union[_findings_pb2.Findings, _Mapping]] = ..., overrides: _Optional[_Iterable[_Union[_overrides_pb2.Override, _Mapping]]] = ...) -> None: ...
 
 class DeleteCaseRequest(_message.Message):
     __slots__ = ("case_id",)

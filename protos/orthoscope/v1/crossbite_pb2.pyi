@@ -61,20 +61,38 @@ REFERRAL_EXAMINE: Referral
 REFERRAL_REFER: Referral
 
 class AssessPhotoRequest(_message.Message):
-    __slots__ = ("image",)
+    __slots__ = ("image", "stated")
     IMAGE_FIELD_NUMBER: _ClassVar[int]
+    STATED_FIELD_NUMBER: _ClassVar[int]
     image: bytes
-    def __init__(self, image: _Optional[bytes] = ...) -> None: ...
+    stated: StatedCrossbites
+    def __init__(self, image: _Optional[bytes] = ..., stated: _Optional[_Union[StatedCrossbites, _Mapping]] = ...) -> None: ...
+
+class StatedCrossbites(_message.Message):
+    __slots__ = ("view", "unfit", "view_clinician", "frontal", "lateral")
+    VIEW_FIELD_NUMBER: _ClassVar[int]
+    UNFIT_FIELD_NUMBER: _ClassVar[int]
+    VIEW_CLINICIAN_FIELD_NUMBER: _ClassVar[int]
+    FRONTAL_FIELD_NUMBER: _ClassVar[int]
+    LATERAL_FIELD_NUMBER: _ClassVar[int]
+    view: PhotoView
+    unfit: bool
+    view_clinician: _common_pb2.Clinician
+    frontal: CrossbiteFinding
+    lateral: CrossbiteFinding
+    def __init__(self, view: _Optional[_Union[PhotoView, str]] = ..., unfit: _Optional[bool] = ..., view_clinician: _Optional[_Union[_common_pb2.Clinician, _Mapping]] = ..., frontal: _Optional[_Union[CrossbiteFinding, _Mapping]] = ..., lateral: _Optional[_Union[CrossbiteFinding, _Mapping]] = ...) -> None: ...
 
 class CrossbiteFinding(_message.Message):
-    __slots__ = ("status", "probability", "reason")
+    __slots__ = ("status", "probability", "reason", "clinician")
     STATUS_FIELD_NUMBER: _ClassVar[int]
     PROBABILITY_FIELD_NUMBER: _ClassVar[int]
     REASON_FIELD_NUMBER: _ClassVar[int]
+    CLINICIAN_FIELD_NUMBER: _ClassVar[int]
     status: CrossbiteStatus
     probability: float
     reason: str
-    def __init__(self, status: _Optional[_Union[CrossbiteStatus, str]] = ..., probability: _Optional[float] = ..., reason: _Optional[str] = ...) -> None: ...
+    clinician: _common_pb2.Clinician
+    def __init__(self, status: _Optional[_Union[CrossbiteStatus, str]] = ..., probability: _Optional[float] = ..., reason: _Optional[str] = ..., clinician: _Optional[_Union[_common_pb2.Clinician, _Mapping]] = ...) -> None: ...
 
 class ClassProbabilities(_message.Message):
     __slots__ = ("none", "frontal", "lateral")
@@ -95,7 +113,7 @@ class ActivationMap(_message.Message):
     def __init__(self, columns: _Optional[int] = ..., cells: _Optional[_Iterable[int]] = ...) -> None: ...
 
 class PhotoAssessment(_message.Message):
-    __slots__ = ("view", "view_confidence", "refusal", "frontal", "lateral", "either", "crossbite_class", "class_probabilities", "activation_map", "models", "notices", "disclaimer")
+    __slots__ = ("view", "view_confidence", "refusal", "frontal", "lateral", "either", "crossbite_class", "class_probabilities", "activation_map", "models", "notices", "disclaimer", "view_clinician")
     VIEW_FIELD_NUMBER: _ClassVar[int]
     VIEW_CONFIDENCE_FIELD_NUMBER: _ClassVar[int]
     REFUSAL_FIELD_NUMBER: _ClassVar[int]
@@ -108,6 +126,7 @@ class PhotoAssessment(_message.Message):
     MODELS_FIELD_NUMBER: _ClassVar[int]
     NOTICES_FIELD_NUMBER: _ClassVar[int]
     DISCLAIMER_FIELD_NUMBER: _ClassVar[int]
+    VIEW_CLINICIAN_FIELD_NUMBER: _ClassVar[int]
     view: PhotoView
     view_confidence: float
     refusal: _common_pb2.Notice
@@ -120,15 +139,18 @@ class PhotoAssessment(_message.Message):
     models: _containers.RepeatedCompositeFieldContainer[_common_pb2.Model]
     notices: _containers.RepeatedCompositeFieldContainer[_common_pb2.Notice]
     disclaimer: str
-    def __init__(self, view: _Optional[_Union[PhotoView, str]] = ..., view_confidence: _Optional[float] = ..., refusal: _Optional[_Union[_common_pb2.Notice, _Mapping]] = ..., frontal: _Optional[_Union[CrossbiteFinding, _Mapping]] = ..., lateral: _Optional[_Union[CrossbiteFinding, _Mapping]] = ..., either: _Optional[_Union[CrossbiteFinding, _Mapping]] = ..., crossbite_class: _Optional[_Union[CrossbiteClass, str]] = ..., class_probabilities: _Optional[_Union[ClassProbabilities, _Mapping]] = ..., activation_map: _Optional[_Union[ActivationMap, _Mapping]] = ..., models: _Optional[_Iterable[_Union[_common_pb2.Model, _Mapping]]] = ..., notices: _Optional[_Iterable[_Union[_common_pb2.Notice, _Mapping]]] = ..., disclaimer: _Optional[str] = ...) -> None: ...
+    view_clinician: _common_pb2.Clinician
+    def __init__(self, view: _Optional[_Union[PhotoView, str]] = ..., view_confidence: _Optional[float] = ..., refusal: _Optional[_Union[_common_pb2.Notice, _Mapping]] = ..., frontal: _Optional[_Union[CrossbiteFinding, _Mapping]] = ..., lateral: _Optional[_Union[CrossbiteFinding, _Mapping]] = ..., either: _Optional[_Union[CrossbiteFinding, _Mapping]] = ..., crossbite_class: _Optional[_Union[CrossbiteClass, str]] = ..., class_probabilities: _Optional[_Union[ClassProbabilities, _Mapping]] = ..., activation_map: _Optional[_Union[ActivationMap, _Mapping]] = ..., models: _Optional[_Iterable[_Union[_common_pb2.Model, _Mapping]]] = ..., notices: _Optional[_Iterable[_Union[_common_pb2.Notice, _Mapping]]] = ..., disclaimer: _Optional[str] = ..., view_clinician: _Optional[_Union[_common_pb2.Clinician, _Mapping]] = ...) -> None: ...
 
 class CombinePhotosRequest(_message.Message):
-    __slots__ = ("photos", "overjet")
+    __slots__ = ("photos", "overjet", "stated")
     PHOTOS_FIELD_NUMBER: _ClassVar[int]
     OVERJET_FIELD_NUMBER: _ClassVar[int]
+    STATED_FIELD_NUMBER: _ClassVar[int]
     photos: _containers.RepeatedCompositeFieldContainer[PhotoAssessment]
     overjet: _measurement_pb2.Measurement
-    def __init__(self, photos: _Optional[_Iterable[_Union[PhotoAssessment, _Mapping]]] = ..., overjet: _Optional[_Union[_measurement_pb2.Measurement, _Mapping]] = ...) -> None: ...
+    stated: StatedCrossbites
+    def __init__(self, photos: _Optional[_Iterable[_Union[PhotoAssessment, _Mapping]]] = ..., overjet: _Optional[_Union[_measurement_pb2.Measurement, _Mapping]] = ..., stated: _Optional[_Union[StatedCrossbites, _Mapping]] = ...) -> None: ...
 
 class CrossbiteGrade(_message.Message):
     __slots__ = ("index", "finding", "grades", "note")

@@ -28,7 +28,7 @@ from orthoscope.v1 import measurement_pb2 as orthoscope_dot_v1_dot_measurement__
 from orthoscope.v1 import route_pb2 as orthoscope_dot_v1_dot_route__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1eorthoscope/v1/extraction.proto\x12\rorthoscope.v1\x1a\x1aorthoscope/v1/common.proto\x1a\x1corthoscope/v1/findings.proto\x1a\x1forthoscope/v1/measurement.proto\x1a\x19orthoscope/v1/route.proto\"\x9d\x01\n\x15PlanExtractionRequest\x12\x30\n\x0cmeasurements\x18\x01 \x03(\x0b\x32\x1a.orthoscope.v1.Measurement\x12)\n\x08\x66indings\x18\x02 \x01(\x0b\x32\x17.orthoscope.v1.Findings\x12\'\n\x07patient\x18\x03 \x01(\x0b\x32\x16.orthoscope.v1.Patient\"\x84\x05\n\nExtraction\x12/\n\x06status\x18\x01 \x01(\x0e\x32\x1f.orthoscope.v1.ExtractionStatus\x12\x0e\n\x06reason\x18\x02 \x01(\t\x12$\n\x07primary\x18\x03 \x01(\x0b\x32\x13.orthoscope.v1.Plan\x12&\n\talternate\x18\x04 \x01(\x0b\x32\x13.orthoscope.v1.Plan\x12-\n\x05\x62\x61sis\x18\x05 \x01(\x0e\x32\x1e.orthoscope.v1.ExtractionBasis\x12\x12\n\nborderline\x18\x06 \x01(\x08\x12\x16\n\x0etipping_points\x18\x07 \x03(\t\x12\'\n\x05upper\x18\x08 \x01(\x0b\x32\x18.orthoscope.v1.ArchSpace\x12\'\n\x05lower\x18\t \x01(\x0b\x32\x18.orthoscope.v1.ArchSpace\x12+\n\tallowance\x18\n \x03(\x0b\x32\x18.orthoscope.v1.SpaceItem\x12\x14\n\x0c\x61llowance_mm\x18\x0b \x01(\x01\x12&\n\tguideline\x18\x0c \x01(\x0b\x32\x13.orthoscope.v1.Plan\x12#\n\x05model\x18\r \x01(\x0b\x32\x14.orthoscope.v1.Model\x12#\n\x16\x65xtraction_probability\x18\x0e \x01(\x01H\x00\x88\x01\x01\x12.\n\x08\x66\x65\x61tures\x18\x0f \x03(\x0b\x32\x1c.orthoscope.v1.MeasuredValue\x12&\n\x07notices\x18\x10 \x03(\x0b\x32\x15.orthoscope.v1.Notice\x12\x12\n\ndisclaimer\x18\x11 \x01(\tB\x19\n\x17_extraction_probability\"]\n\x04Plan\x12\r\n\x05teeth\x18\x01 \x03(\x05\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x0e\n\x06reason\x18\x03 \x01(\t\x12\x18\n\x0bprobability\x18\x04 \x01(\x01H\x00\x88\x01\x01\x42\x0e\n\x0c_probability\"j\n\tArchSpace\x12\'\n\x05items\x18\x01 \x03(\x0b\x32\x18.orthoscope.v1.SpaceItem\x12\x11\n\tneeded_mm\x18\x02 \x01(\x01\x12\x10\n\x08right_mm\x18\x03 \x01(\x01\x12\x0f\n\x07left_mm\x18\x04 \x01(\x01\"5\n\tSpaceItem\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\n\n\x02mm\x18\x02 \x01(\x01\x12\x0e\n\x06reason\x18\x03 \x01(\t*\x9a\x01\n\x10\x45xtractionStatus\x12!\n\x1d\x45XTRACTION_STATUS_UNSPECIFIED\x10\x00\x12\x1d\n\x19\x45XTRACTION_STATUS_PLANNED\x10\x01\x12$\n EXTRACTION_STATUS_NEEDS_FINDINGS\x10\x02\x12\x1e\n\x1a\x45XTRACTION_STATUS_DECLINED\x10\x03*w\n\x0f\x45xtractionBasis\x12 \n\x1c\x45XTRACTION_BASIS_UNSPECIFIED\x10\x00\x12\x1e\n\x1a\x45XTRACTION_BASIS_GUIDELINE\x10\x01\x12\"\n\x1e\x45XTRACTION_BASIS_TRAINED_MODEL\x10\x02\x32\xaf\x02\n\x11\x45xtractionService\x12\x99\x02\n\x0ePlanExtraction\x12$.orthoscope.v1.PlanExtractionRequest\x1a\x19.orthoscope.v1.Extraction\"\xc5\x01\xea\xdd\x19\xc0\x01\n$POST /v1/measurements:planExtraction\x12\x07\x61nalyze\x1a\x8e\x01{\"findings\": {\"upper_crowding_mm\": 8, \"lower_crowding_mm\": 6}, \"measurements\": [{\"code\": \"IMPA\", \"value\": 103}, {\"code\": \"FMA\", \"value\": 31}]}b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1eorthoscope/v1/extraction.proto\x12\rorthoscope.v1\x1a\x1aorthoscope/v1/common.proto\x1a\x1corthoscope/v1/findings.proto\x1a\x1forthoscope/v1/measurement.proto\x1a\x19orthoscope/v1/route.proto\"\x9d\x01\n\x15PlanExtractionRequest\x12\x30\n\x0cmeasurements\x18\x01 \x03(\x0b\x32\x1a.orthoscope.v1.Measurement\x12)\n\x08\x66indings\x18\x02 \x01(\x0b\x32\x17.orthoscope.v1.Findings\x12\'\n\x07patient\x18\x03 \x01(\x0b\x32\x16.orthoscope.v1.Patient\"\xb1\x05\n\nExtraction\x12/\n\x06status\x18\x01 \x01(\x0e\x32\x1f.orthoscope.v1.ExtractionStatus\x12\x0e\n\x06reason\x18\x02 \x01(\t\x12$\n\x07primary\x18\x03 \x01(\x0b\x32\x13.orthoscope.v1.Plan\x12&\n\talternate\x18\x04 \x01(\x0b\x32\x13.orthoscope.v1.Plan\x12-\n\x05\x62\x61sis\x18\x05 \x01(\x0e\x32\x1e.orthoscope.v1.ExtractionBasis\x12\x12\n\nborderline\x18\x06 \x01(\x08\x12\x16\n\x0etipping_points\x18\x07 \x03(\t\x12\'\n\x05upper\x18\x08 \x01(\x0b\x32\x18.orthoscope.v1.ArchSpace\x12\'\n\x05lower\x18\t \x01(\x0b\x32\x18.orthoscope.v1.ArchSpace\x12+\n\tallowance\x18\n \x03(\x0b\x32\x18.orthoscope.v1.SpaceItem\x12\x14\n\x0c\x61llowance_mm\x18\x0b \x01(\x01\x12&\n\tguideline\x18\x0c \x01(\x0b\x32\x13.orthoscope.v1.Plan\x12#\n\x05model\x18\r \x01(\x0b\x32\x14.orthoscope.v1.Model\x12#\n\x16\x65xtraction_probability\x18\x0e \x01(\x01H\x00\x88\x01\x01\x12.\n\x08\x66\x65\x61tures\x18\x0f \x03(\x0b\x32\x1c.orthoscope.v1.MeasuredValue\x12&\n\x07notices\x18\x10 \x03(\x0b\x32\x15.orthoscope.v1.Notice\x12\x12\n\ndisclaimer\x18\x11 \x01(\t\x12+\n\tclinician\x18\x12 \x01(\x0b\x32\x18.orthoscope.v1.ClinicianB\x19\n\x17_extraction_probability\"]\n\x04Plan\x12\r\n\x05teeth\x18\x01 \x03(\x05\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x0e\n\x06reason\x18\x03 \x01(\t\x12\x18\n\x0bprobability\x18\x04 \x01(\x01H\x00\x88\x01\x01\x42\x0e\n\x0c_probability\"j\n\tArchSpace\x12\'\n\x05items\x18\x01 \x03(\x0b\x32\x18.orthoscope.v1.SpaceItem\x12\x11\n\tneeded_mm\x18\x02 \x01(\x01\x12\x10\n\x08right_mm\x18\x03 \x01(\x01\x12\x0f\n\x07left_mm\x18\x04 \x01(\x01\"5\n\tSpaceItem\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\n\n\x02mm\x18\x02 \x01(\x01\x12\x0e\n\x06reason\x18\x03 \x01(\t*\x9a\x01\n\x10\x45xtractionStatus\x12!\n\x1d\x45XTRACTION_STATUS_UNSPECIFIED\x10\x00\x12\x1d\n\x19\x45XTRACTION_STATUS_PLANNED\x10\x01\x12$\n EXTRACTION_STATUS_NEEDS_FINDINGS\x10\x02\x12\x1e\n\x1a\x45XTRACTION_STATUS_DECLINED\x10\x03*\x97\x01\n\x0f\x45xtractionBasis\x12 \n\x1c\x45XTRACTION_BASIS_UNSPECIFIED\x10\x00\x12\x1e\n\x1a\x45XTRACTION_BASIS_GUIDELINE\x10\x01\x12\"\n\x1e\x45XTRACTION_BASIS_TRAINED_MODEL\x10\x02\x12\x1e\n\x1a\x45XTRACTION_BASIS_CLINICIAN\x10\x03\x32\xaf\x02\n\x11\x45xtractionService\x12\x99\x02\n\x0ePlanExtraction\x12$.orthoscope.v1.PlanExtractionRequest\x1a\x19.orthoscope.v1.Extraction\"\xc5\x01\xea\xdd\x19\xc0\x01\n$POST /v1/measurements:planExtraction\x12\x07\x61nalyze\x1a\x8e\x01{\"findings\": {\"upper_crowding_mm\": 8, \"lower_crowding_mm\": 6}, \"measurements\": [{\"code\": \"IMPA\", \"value\": 103}, {\"code\": \"FMA\", \"value\": 31}]}b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -37,20 +37,20 @@ if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
   _globals['_EXTRACTIONSERVICE'].methods_by_name['PlanExtraction']._loaded_options = None
   _globals['_EXTRACTIONSERVICE'].methods_by_name['PlanExtraction']._serialized_options = b'\352\335\031\300\001\n$POST /v1/measurements:planExtraction\022\007analyze\032\216\001{\"findings\": {\"upper_crowding_mm\": 8, \"lower_crowding_mm\": 6}, \"measurements\": [{\"code\": \"IMPA\", \"value\": 103}, {\"code\": \"FMA\", \"value\": 31}]}'
-  _globals['_EXTRACTIONSTATUS']._serialized_start=1233
-  _globals['_EXTRACTIONSTATUS']._serialized_end=1387
-  _globals['_EXTRACTIONBASIS']._serialized_start=1389
-  _globals['_EXTRACTIONBASIS']._serialized_end=1508
+  _globals['_EXTRACTIONSTATUS']._serialized_start=1278
+  _globals['_EXTRACTIONSTATUS']._serialized_end=1432
+  _globals['_EXTRACTIONBASIS']._serialized_start=1435
+  _globals['_EXTRACTIONBASIS']._serialized_end=1586
   _globals['_PLANEXTRACTIONREQUEST']._serialized_start=168
   _globals['_PLANEXTRACTIONREQUEST']._serialized_end=325
   _globals['_EXTRACTION']._serialized_start=328
-  _globals['_EXTRACTION']._serialized_end=972
-  _globals['_PLAN']._serialized_start=974
-  _globals['_PLAN']._serialized_end=1067
-  _globals['_ARCHSPACE']._serialized_start=1069
-  _globals['_ARCHSPACE']._serialized_end=1175
-  _globals['_SPACEITEM']._serialized_start=1177
-  _globals['_SPACEITEM']._serialized_end=1230
-  _globals['_EXTRACTIONSERVICE']._serialized_start=1511
-  _globals['_EXTRACTIONSERVICE']._serialized_end=1814
+  _globals['_EXTRACTION']._serialized_end=1017
+  _globals['_PLAN']._serialized_start=1019
+  _globals['_PLAN']._serialized_end=1112
+  _globals['_ARCHSPACE']._serialized_start=1114
+  _globals['_ARCHSPACE']._serialized_end=1220
+  _globals['_SPACEITEM']._serialized_start=1222
+  _globals['_SPACEITEM']._serialized_end=1275
+  _globals['_EXTRACTIONSERVICE']._serialized_start=1589
+  _globals['_EXTRACTIONSERVICE']._serialized_end=1892
 # @@protoc_insertion_point(module_scope)

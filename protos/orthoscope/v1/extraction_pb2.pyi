@@ -23,6 +23,7 @@ class ExtractionBasis(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     EXTRACTION_BASIS_UNSPECIFIED: _ClassVar[ExtractionBasis]
     EXTRACTION_BASIS_GUIDELINE: _ClassVar[ExtractionBasis]
     EXTRACTION_BASIS_TRAINED_MODEL: _ClassVar[ExtractionBasis]
+    EXTRACTION_BASIS_CLINICIAN: _ClassVar[ExtractionBasis]
 EXTRACTION_STATUS_UNSPECIFIED: ExtractionStatus
 EXTRACTION_STATUS_PLANNED: ExtractionStatus
 EXTRACTION_STATUS_NEEDS_FINDINGS: ExtractionStatus
@@ -30,6 +31,7 @@ EXTRACTION_STATUS_DECLINED: ExtractionStatus
 EXTRACTION_BASIS_UNSPECIFIED: ExtractionBasis
 EXTRACTION_BASIS_GUIDELINE: ExtractionBasis
 EXTRACTION_BASIS_TRAINED_MODEL: ExtractionBasis
+EXTRACTION_BASIS_CLINICIAN: ExtractionBasis
 
 class PlanExtractionRequest(_message.Message):
     __slots__ = ("measurements", "findings", "patient")
@@ -42,7 +44,7 @@ class PlanExtractionRequest(_message.Message):
     def __init__(self, measurements: _Optional[_Iterable[_Union[_measurement_pb2.Measurement, _Mapping]]] = ..., findings: _Optional[_Union[_findings_pb2.Findings, _Mapping]] = ..., patient: _Optional[_Union[_common_pb2.Patient, _Mapping]] = ...) -> None: ...
 
 class Extraction(_message.Message):
-    __slots__ = ("status", "reason", "primary", "alternate", "basis", "borderline", "tipping_points", "upper", "lower", "allowance", "allowance_mm", "guideline", "model", "extraction_probability", "features", "notices", "disclaimer")
+    __slots__ = ("status", "reason", "primary", "alternate", "basis", "borderline", "tipping_points", "upper", "lower", "allowance", "allowance_mm", "guideline", "model", "extraction_probability", "features", "notices", "disclaimer", "clinician")
     STATUS_FIELD_NUMBER: _ClassVar[int]
     REASON_FIELD_NUMBER: _ClassVar[int]
     PRIMARY_FIELD_NUMBER: _ClassVar[int]
@@ -60,6 +62,7 @@ class Extraction(_message.Message):
     FEATURES_FIELD_NUMBER: _ClassVar[int]
     NOTICES_FIELD_NUMBER: _ClassVar[int]
     DISCLAIMER_FIELD_NUMBER: _ClassVar[int]
+    CLINICIAN_FIELD_NUMBER: _ClassVar[int]
     status: ExtractionStatus
     reason: str
     primary: Plan
@@ -77,7 +80,8 @@ class Extraction(_message.Message):
     features: _containers.RepeatedCompositeFieldContainer[_measurement_pb2.MeasuredValue]
     notices: _containers.RepeatedCompositeFieldContainer[_common_pb2.Notice]
     disclaimer: str
-    def __init__(self, status: _Optional[_Union[ExtractionStatus, str]] = ..., reason: _Optional[str] = ..., primary: _Optional[_Union[Plan, _Mapping]] = ..., alternate: _Optional[_Union[Plan, _Mapping]] = ..., basis: _Optional[_Union[ExtractionBasis, str]] = ..., borderline: _Optional[bool] = ..., tipping_points: _Optional[_Iterable[str]] = ..., upper: _Optional[_Union[ArchSpace, _Mapping]] = ..., lower: _Optional[_Union[ArchSpace, _Mapping]] = ..., allowance: _Optional[_Iterable[_Union[SpaceItem, _Mapping]]] = ..., allowance_mm: _Optional[float] = ..., guideline: _Optional[_Union[Plan, _Mapping]] = ..., model: _Optional[_Union[_common_pb2.Model, _Mapping]] = ..., extraction_probability: _Optional[float] = ..., features: _Optional[_Iterable[_Union[_measurement_pb2.MeasuredValue, _Mapping]]] = ..., notices: _Optional[_Iterable[_Union[_common_pb2.Notice, _Mapping]]] = ..., disclaimer: _Optional[str] = ...) -> None: ...
+    clinician: _common_pb2.Clinician
+    def __init__(self, status: _Optional[_Union[ExtractionStatus, str]] = ..., reason: _Optional[str] = ..., primary: _Optional[_Union[Plan, _Mapping]] = ..., alternate: _Optional[_Union[Plan, _Mapping]] = ..., basis: _Optional[_Union[ExtractionBasis, str]] = ..., borderline: _Optional[bool] = ..., tipping_points: _Optional[_Iterable[str]] = ..., upper: _Optional[_Union[ArchSpace, _Mapping]] = ..., lower: _Optional[_Union[ArchSpace, _Mapping]] = ..., allowance: _Optional[_Iterable[_Union[SpaceItem, _Mapping]]] = ..., allowance_mm: _Optional[float] = ..., guideline: _Optional[_Union[Plan, _Mapping]] = ..., model: _Optional[_Union[_common_pb2.Model, _Mapping]] = ..., extraction_probability: _Optional[float] = ..., features: _Optional[_Iterable[_Union[_measurement_pb2.MeasuredValue, _Mapping]]] = ..., notices: _Optional[_Iterable[_Union[_common_pb2.Notice, _Mapping]]] = ..., disclaimer: _Optional[str] = ..., clinician: _Optional[_Union[_common_pb2.Clinician, _Mapping]] = ...) -> None: ...
 
 class Plan(_message.Message):
     __slots__ = ("teeth", "name", "reason", "probability")

@@ -22,6 +22,7 @@ class DiagnosisBasis(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     DIAGNOSIS_BASIS_UNSPECIFIED: _ClassVar[DiagnosisBasis]
     DIAGNOSIS_BASIS_CLASSIFIER: _ClassVar[DiagnosisBasis]
     DIAGNOSIS_BASIS_LANGUAGE_MODEL: _ClassVar[DiagnosisBasis]
+    DIAGNOSIS_BASIS_CLINICIAN: _ClassVar[DiagnosisBasis]
 MANDIBLE_UNSPECIFIED: Mandible
 MANDIBLE_RETROGNATHIC: Mandible
 MANDIBLE_NORMAL: Mandible
@@ -29,6 +30,7 @@ MANDIBLE_PROGNATHIC: Mandible
 DIAGNOSIS_BASIS_UNSPECIFIED: DiagnosisBasis
 DIAGNOSIS_BASIS_CLASSIFIER: DiagnosisBasis
 DIAGNOSIS_BASIS_LANGUAGE_MODEL: DiagnosisBasis
+DIAGNOSIS_BASIS_CLINICIAN: DiagnosisBasis
 
 class DiagnosisOptions(_message.Message):
     __slots__ = ("cohort", "classifier_only", "segments", "numeric", "examples", "remembered_only")
@@ -77,7 +79,7 @@ class DiagnosisEvent(_message.Message):
     def __init__(self, step: _Optional[_Union[Step, _Mapping]] = ..., diagnosis: _Optional[_Union[Diagnosis, _Mapping]] = ...) -> None: ...
 
 class Diagnosis(_message.Message):
-    __slots__ = ("mandible", "basis", "evidence", "left_out", "classifier", "language_model", "summary", "cohort", "notices", "disclaimer")
+    __slots__ = ("mandible", "basis", "evidence", "left_out", "classifier", "language_model", "summary", "cohort", "notices", "disclaimer", "clinician")
     MANDIBLE_FIELD_NUMBER: _ClassVar[int]
     BASIS_FIELD_NUMBER: _ClassVar[int]
     EVIDENCE_FIELD_NUMBER: _ClassVar[int]
@@ -88,6 +90,7 @@ class Diagnosis(_message.Message):
     COHORT_FIELD_NUMBER: _ClassVar[int]
     NOTICES_FIELD_NUMBER: _ClassVar[int]
     DISCLAIMER_FIELD_NUMBER: _ClassVar[int]
+    CLINICIAN_FIELD_NUMBER: _ClassVar[int]
     mandible: Mandible
     basis: DiagnosisBasis
     evidence: _containers.RepeatedCompositeFieldContainer[Evidence]
@@ -98,7 +101,8 @@ class Diagnosis(_message.Message):
     cohort: str
     notices: _containers.RepeatedCompositeFieldContainer[_common_pb2.Notice]
     disclaimer: str
-    def __init__(self, mandible: _Optional[_Union[Mandible, str]] = ..., basis: _Optional[_Union[DiagnosisBasis, str]] = ..., evidence: _Optional[_Iterable[_Union[Evidence, _Mapping]]] = ..., left_out: _Optional[_Iterable[_Union[_measurement_pb2.Omission, _Mapping]]] = ..., classifier: _Optional[_Union[Opinion, _Mapping]] = ..., language_model: _Optional[_Union[Opinion, _Mapping]] = ..., summary: _Optional[_Iterable[_Union[Statement, _Mapping]]] = ..., cohort: _Optional[str] = ..., notices: _Optional[_Iterable[_Union[_common_pb2.Notice, _Mapping]]] = ..., disclaimer: _Optional[str] = ...) -> None: ...
+    clinician: _common_pb2.Clinician
+    def __init__(self, mandible: _Optional[_Union[Mandible, str]] = ..., basis: _Optional[_Union[DiagnosisBasis, str]] = ..., evidence: _Optional[_Iterable[_Union[Evidence, _Mapping]]] = ..., left_out: _Optional[_Iterable[_Union[_measurement_pb2.Omission, _Mapping]]] = ..., classifier: _Optional[_Union[Opinion, _Mapping]] = ..., language_model: _Optional[_Union[Opinion, _Mapping]] = ..., summary: _Optional[_Iterable[_Union[Statement, _Mapping]]] = ..., cohort: _Optional[str] = ..., notices: _Optional[_Iterable[_Union[_common_pb2.Notice, _Mapping]]] = ..., disclaimer: _Optional[str] = ..., clinician: _Optional[_Union[_common_pb2.Clinician, _Mapping]] = ...) -> None: ...
 
 class Evidence(_message.Message):
     __slots__ = ("code", "value", "unit", "mean", "sd", "source", "z_score", "words")

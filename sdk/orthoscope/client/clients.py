@@ -19,6 +19,7 @@ from orthoscope.client.calls import (
     edits,
     images,
     machines,
+    overrides,
     pacs,
     patients,
     teaching,
@@ -136,6 +137,7 @@ class Client(_Base):
     import_image = _blocking(images.import_image)
     update_image = _blocking(images.update_image)
     move_image = _blocking(images.move_image)
+    override = _blocking(overrides.override)
     correct_film = _blocking(cases.correct_film)
     analyze_case = _blocking(cases.analyze_case)
     approve_case = _blocking(cases.approve_case)
@@ -241,6 +243,7 @@ class AsyncClient(_Base):
     import_image = _awaited(images.import_image)
     update_image = _awaited(images.update_image)
     move_image = _awaited(images.move_image)
+    override = _awaited(overrides.override)
     correct_film = _awaited(cases.correct_film)
     analyze_case = _awaited(cases.analyze_case)
     approve_case = _awaited(cases.approve_case)

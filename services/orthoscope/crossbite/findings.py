@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from orthoscope.core.errors import InvalidArgumentError
 from orthoscope.core.geometry import Floats
 from orthoscope.crossbite.card import EITHER, FRONTAL, LATERAL, NONE, Cover
 from orthoscope.v1 import crossbite_pb2 as pb
@@ -47,7 +48,34 @@ def not_assessed(reason: str) -> CrossbiteFinding:
 
 def strongest(findings: Sequence[CrossbiteFinding]) -> CrossbiteFinding | None:
     assessed = (finding for finding in findings if finding.status in ASSESSED)
-    return max(assessed, key=lambda f: (ASSESSED.index(f.status), f.probability), default=None)
+
+    def weight(finding: CrossbiteFinding) -> tuple[int, bool, float]:
+        return ASSESSED.index(finding.status), finding.HasField("clinician"), finding.probability
+
+    return max(assessed, key=weight, default=None)
+
+
+def take_stated(
+    result: pb.PhotoAssessment | pb.CrossbiteAssessment, stated: pb.StatedCrossbites
+) -> bool:
+    """Puts a clinician's findings in place of the models'. Says whether there was any."""
+    pairs = (result.frontal, stated.frontal), (result.lateral, stated.lateral)
+    if not any(theirs.status for _, theirs in pairs):
+        return False
+    for finding, theirs in pairs:
+        if theirs.status not in (pb.CROSSBITE_STATUS_UNSPECIFIED, *ASSESSED):
+            raise InvalidArgumentError("A stated finding must be present, absent or unsure.")
+        if theirs.status:
+            finding.CopyFrom(CrossbiteFinding(status=theirs.status, clinician=theirs.clinician))
+    # A model's answer for either kind may rest on the very finding that was replaced.
+    kinds = [result.frontal, result.lateral]
+    either = strongest(kinds)
+    if either is None or (either.status == ABSENT and any(f.status != ABSENT for f in kinds)):
+        either = not_assessed("Only one kind of crossbite was assessed.")
+    result.either.CopyFrom(either)
+    if not any(finding.HasField("probability") for finding in kinds):
+        result.ClearField("notices")  # they are about the models' findings
+    return True
 
 
 def conclude(result: pb.PhotoAssessment | pb.CrossbiteAssessment) -> None:

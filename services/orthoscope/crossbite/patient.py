@@ -16,6 +16,7 @@ from orthoscope.crossbite.findings import (
     conclude,
     not_assessed,
     strongest,
+    take_stated,
 )
 from orthoscope.v1 import crossbite_pb2 as pb
 from orthoscope.v1.common_pb2 import Notice
@@ -32,10 +33,11 @@ _HINTS = {
     ),
     pb.REFERRAL_NOT_ASSESSED: "A crossbite is not excluded. Examine the bite.",
 }
+_CONFIRMED = "A clinician has found a crossbite. It needs an orthodontist."
 
 
 def combine(
-    photos: Sequence[pb.PhotoAssessment], overjet: Measurement | None
+    photos: Sequence[pb.PhotoAssessment], overjet: Measurement | None, stated: pb.StatedCrossbites
 ) -> pb.CrossbiteAssessment:
     result = pb.CrossbiteAssessment(
         **{question: _across(photos, question) for question in QUESTIONS},  # type: ignore[arg-type]
@@ -48,23 +50,27 @@ def combine(
         models={(m.name, m.version): m for photo in photos for m in photo.models}.values(),
         notices={n.code: n for photo in photos for n in photo.notices}.values(),
     )
+    take_stated(result, stated)
     conclude(result)
 
     film = result.reverse_overjet
+    # The film is only a sign of a frontal crossbite, so a clinician's finding outweighs it.
+    is_settled = stated.frontal.status in (ABSENT, PRESENT)
     for kind in (FRONTAL, LATERAL):
         if getattr(result, kind).status == PRESENT:
             result.grades.extend(grades.of_photos(kind))
-    if overjet and film.status == PRESENT:
+    if overjet and film.status == PRESENT and stated.frontal.status != ABSENT:
         low, high = _bounds(overjet)
         result.grades.extend(grades.of_overjet(-high, -low))
     if {film.status, result.frontal.status} == {ABSENT, PRESENT}:
+        other = "the clinician's finding" if result.frontal.HasField("clinician") else "the photos"
         message = (
-            "The film and the photos disagree on the front teeth. They may differ in date or in "
+            f"The film and {other} disagree on the front teeth. They may differ in date or in "
             "the jaw's position, and a film can miss a single tooth in crossbite."
         )
         result.notices.append(Notice(code="FILM_AND_PHOTOS_DISAGREE", message=message))
 
-    statuses = {result.either.status, film.status}
+    statuses = {result.either.status} if is_settled else {result.either.status, film.status}
     if PRESENT in statuses:
         result.referral = pb.REFERRAL_REFER
     elif UNSURE in statuses:
@@ -74,6 +80,8 @@ def combine(
     else:
         result.referral = pb.REFERRAL_NOT_ASSESSED
     result.referral_hint = _HINTS[result.referral]
+    if PRESENT in (stated.frontal.status, stated.lateral.status):
+        result.referral_hint = _CONFIRMED
     return result
 
 
@@ -89,11 +97,16 @@ def _across(photos: Sequence[pb.PhotoAssessment], question: str) -> pb.Crossbite
         reasons = (getattr(photo, question).reason for photo in ranked)
         return not_assessed(next(filter(None, reasons), "There is no photo that was assessed."))
     clear = (p for p, f in zip(photos, findings, strict=True) if f.status == ABSENT)
-    views = list({p.SerializeToString(): p.view for p in clear}.values())  # a repeat counts once
+    views = list({_identity(p): p.view for p in clear}.values())  # a repeat counts once
     both_sides = pb.PHOTO_VIEW_FRONTAL_BITE in views or views.count(pb.PHOTO_VIEW_SIDE_BITE) > 1
     if best.status == ABSENT and question != FRONTAL and not both_sides:
         return not_assessed("Only one side was assessed. Give a photo of the other side as well.")
     return best
+
+
+def _identity(photo: pb.PhotoAssessment) -> object:
+    """Two results of a model are equal only for one photo. A clinician's may be for any two."""
+    return object() if photo.lateral.HasField("clinician") else photo.SerializeToString()
 
 
 def _bounds(overjet: Measurement) -> tuple[float, float]:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from pathlib import Path
 
-from orthoscope.core.errors import ModelUnavailableError
+from orthoscope.core.errors import InvalidArgumentError, ModelUnavailableError
 from orthoscope.core.geometry import Floats
 from orthoscope.core.imaging import Colour, read_photo
 from orthoscope.core.model_versions import at_one_moment
@@ -17,10 +17,11 @@ from orthoscope.crossbite.findings import (
     conclude,
     judged,
     not_assessed,
+    take_stated,
 )
 from orthoscope.crossbite.framing import framed, front_teeth, unframed
 from orthoscope.crossbite.patient import combine
-from orthoscope.crossbite.viewer import Sight, as_input, look
+from orthoscope.crossbite.viewer import Sight, as_input, as_stated, look
 from orthoscope.v1 import crossbite_pb2 as pb
 from orthoscope.v1.common_pb2 import Notice
 
@@ -44,6 +45,13 @@ _UPSIDE_DOWN = Notice(
         "are unsure. A deep crossbite can look like that too."
     ),
 )
+_FAULTY = Notice(
+    code="SCREENED_DESPITE_FAULT",
+    message=(
+        "A photo was screened on a clinician's word, though the model would have refused it. The "
+        "model was not made for such photos, so its findings there are unsure."
+    ),
+)
 _NO_VIEWER = Notice(
     code="NO_VIEW_MODEL",
     message=f"The model repository has no {VIEWER}. Copy it there from the shipped one.",
@@ -57,11 +65,15 @@ class Crossbites:
 
     def AssessPhoto(self, request: pb.AssessPhotoRequest) -> pb.PhotoAssessment:
         photo = read_photo(request.image, READ_SIDE)
-        result = pb.PhotoAssessment()
-        sight = Sight(None, refusal=_NO_VIEWER)
+        result, stated = pb.PhotoAssessment(), request.stated
+        sight = Sight(None, refusal=_NO_VIEWER, faulty=True)
         if self._viewer:
             sight = look(self._runner, self._viewer, photo)
             _credit(result, VIEWER, self._viewer)
+        if stated.view or stated.unfit:
+            sight = as_stated(sight, _view_named(stated.view), stated.unfit)
+            result.view_clinician.CopyFrom(stated.view_clinician)
+            result.view_clinician.SetInParent()
         result.MergeFrom(
             pb.PhotoAssessment(
                 view=VIEW_NAMES.get(str(sight.view)),
@@ -75,15 +87,19 @@ class Crossbites:
         if not sight.refusal:
             for name, card in self._classifiers.items():
                 self._classify(result, name, card, photo, sight)
-        if sight.upside_down and result.HasField("activation_map"):
-            result.notices.append(_UPSIDE_DOWN)
+        if (sight.upside_down or sight.faulty) and result.HasField("activation_map"):
+            result.notices.append(_FAULTY if sight.faulty else _UPSIDE_DOWN)
             for finding in (result.frontal, result.lateral, result.either):
                 finding.status = UNSURE if finding.status in ASSESSED else finding.status
+        if take_stated(result, stated):
+            for name in ("refusal", "activation_map", "class_probabilities"):
+                result.ClearField(name)
         conclude(result)
         return result
 
     def CombinePhotos(self, request: pb.CombinePhotosRequest) -> pb.CrossbiteAssessment:
-        return combine(request.photos, request.overjet if request.HasField("overjet") else None)
+        overjet = request.overjet if request.HasField("overjet") else None
+        return combine(request.photos, overjet, request.stated)
 
     def _uncovered(self, question: str) -> str:
         cards = self._classifiers.values()
@@ -139,6 +155,13 @@ def in_process(repository: Path | None = None) -> Crossbites:
         return Crossbites(OnnxRunner(repository, tuple(cards), 1), cards)
 
     return at_one_moment(repository, load)
+
+
+def _view_named(view: int) -> str | None:
+    name = next((name for name, known in VIEW_NAMES.items() if known == view), None)
+    if view and not name:
+        raise InvalidArgumentError("The stated view is none of PhotoView's values.")
+    return name
 
 
 def _grid(signs: Floats, probability: float) -> pb.ActivationMap:

@@ -19,7 +19,7 @@ MAX_MEAN_ERROR_MM = 3.6
 MAX_STRETCH_SDS = 3.25
 
 WITHHOLDING = ("UNRELIABLE_TRACING", "DISTORTED")  # the notices of a tracing that decides nothing
-_WITHHELD = "There are no classes, no diagnosis and no plan."
+_WITHHELD = "No classes, no diagnosis and no plan are worked out from it."
 _VOUCH = "Mark the tracing as checked in the case, or pass --checked."
 
 

@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 from PIL import Image
 
+from orthoscope.analysis.report.clinician import stated_by
 from orthoscope.core.imaging import read_photo
 from orthoscope.v1 import crossbite_pb2 as pb
 
@@ -34,11 +35,25 @@ def view(photo: pb.PhotoAssessment) -> str:
     return _VIEWS.get(photo.view, "not recognised")
 
 
+def caption(photo: pb.PhotoAssessment, with_findings: bool) -> str:
+    """Its view, and all that a clinician has said of it."""
+    words = view(photo).capitalize()
+    if photo.HasField("view_clinician"):
+        unfit = ", unfit to judge" if photo.refusal.code == "UNFIT" else ""
+        words += f"{unfit}. {stated_by(photo.view_clinician)}"
+    for kind, found in (("Frontal", photo.frontal), ("Lateral", photo.lateral)):
+        if with_findings and found.HasField("clinician"):
+            words = f"{words.removesuffix('.')}. {kind} crossbite: {finding(found)}"
+    return words
+
+
 def status(value: pb.CrossbiteFinding | pb.ReverseOverjet) -> str:
     return _STATUSES.get(value.status, "not assessed")
 
 
 def finding(value: pb.CrossbiteFinding) -> str:
+    if value.HasField("clinician"):
+        return f"{status(value)}. {stated_by(value.clinician)}"
     if not value.HasField("probability"):
         return f"{status(value)}. {value.reason}".strip()
     return f"{status(value)} (probability {_percent(value.probability)})"
@@ -60,6 +75,10 @@ def reverse_overjet(film: pb.ReverseOverjet) -> str:
             overjet += f", 95% interval {film.interval95.low:.1f} to {film.interval95.high:.1f}"
         words += f" ({overjet})"
     return f"{words}. {film.reason}" if film.reason else words
+
+
+def is_stated(result: Result) -> bool:
+    return result.frontal.HasField("clinician") or result.lateral.HasField("clinician")
 
 
 def photo_facts(photo: pb.PhotoAssessment) -> Facts:

@@ -5,6 +5,7 @@ import io
 import json
 from collections.abc import Iterable, Iterator
 
+from orthoscope.analysis.report.clinician import stated_by
 from orthoscope.analysis.report.decisions import label
 from orthoscope.analysis.report.subject import Subject, Taken
 from orthoscope.core.json_form import as_dict
@@ -123,6 +124,8 @@ def _diagnosis(diagnosis: Diagnosis) -> _Rows:
         "reading": label(diagnosis.mandible),
         "note": basis,
     }
+    if diagnosis.HasField("clinician"):
+        yield {"kind": "diagnosis", "code": "clinician", "note": stated_by(diagnosis.clinician)}
     for name in ("classifier", "language_model"):
         opinion = getattr(diagnosis, name)
         if opinion.mandible:
@@ -154,6 +157,8 @@ def _diagnosis(diagnosis: Diagnosis) -> _Rows:
 def _extraction(extraction: Extraction) -> _Rows:
     status, basis = ExtractionStatus.Name(extraction.status), ExtractionBasis.Name(extraction.basis)
     yield {"kind": "extraction", "code": status, "note": extraction.reason or basis}
+    if extraction.HasField("clinician"):
+        yield {"kind": "extraction", "code": "clinician", "note": stated_by(extraction.clinician)}
     for name in ("primary", "alternate", "guideline"):
         if (plan := getattr(extraction, name)).name:
             row = {"kind": "plan", "code": name, "name": " ".join(map(str, plan.teeth))}

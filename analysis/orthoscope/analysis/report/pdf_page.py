@@ -88,7 +88,9 @@ def entry(term: str, words: str, style: ParagraphStyle = SMALL) -> Paragraph:
 
 def section(part: decisions.Section) -> list[Flowable]:
     story: list[Flowable] = [line(markup(part.title), HEADING)]
-    story += [entry(term, words, _TERM if term else _STEP) for term, words in part.entries]
+    paragraph = Paragraph if part.has_typed_text else line
+    for term, words in part.entries:
+        story.append(paragraph(f"<b>{markup(term)}</b> {markup(words)}", _TERM if term else _STEP))
     if part.sums:
         style: list[Any] = [
             ("FONT", (0, 0), (-1, -1), REGULAR, 8, 9),

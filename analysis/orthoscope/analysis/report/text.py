@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 
 from orthoscope.analysis.report import decisions
+from orthoscope.analysis.report.clinician import stated_by
 from orthoscope.v1 import tracing_pb2
 from orthoscope.v1.analysis_pb2 import Analysis
 from orthoscope.v1.cases_pb2 import Case
-from orthoscope.v1.common_pb2 import SEX_FEMALE, SEX_MALE
+from orthoscope.v1.common_pb2 import SEX_FEMALE, SEX_MALE, Patient
 from orthoscope.v1.measurement_pb2 import NORM_STATUS_UNVERIFIED, Measurement, Omission
 
 UNVERIFIED_MARK = "\u2020"
@@ -101,23 +102,34 @@ def conclusion(analysis: Analysis) -> list[str]:
     """The diagnosis and any extraction plan, each with its own limits."""
     diagnosis, lines = analysis.diagnosis, []
     if diagnosis.mandible:
-        lines.append(f"Mandible: {decisions.label(diagnosis.mandible)}.")
+        whose = f" {stated_by(diagnosis.clinician)}" if diagnosis.HasField("clinician") else ""
+        lines.append(f"Mandible: {decisions.label(diagnosis.mandible)}.{whose}")
     lines += [f"{statement.topic}: {statement.text}" for statement in diagnosis.summary]
     lines += [notice.message for notice in diagnosis.notices]
-    if analysis.extraction.HasField("primary"):
+    if analysis.extraction.HasField("primary") or analysis.extraction.HasField("clinician"):
         plan = decisions.extraction_section(analysis.extraction)
         lines += [f"{plan.title}. {' '.join(plan.entries[0])}", *plan.notes]
     return lines
 
 
-def facts(analysis: Analysis) -> list[tuple[str, str]]:
-    """Where the result came from."""
-    patient, scale = analysis.patient, analysis.calibration
+def person(patient: Patient) -> str:
     who = [
         f"age {round(patient.age_years, 1):g}" if patient.HasField("age_years") else "age unknown",
         {SEX_FEMALE: "female", SEX_MALE: "male"}.get(patient.sex, "sex unknown"),
         patient.population,
     ]
+    return ", ".join(filter(None, who))
+
+
+def scale_words(scale: tracing_pb2.Calibration) -> str:
+    if not scale.mm_per_px:
+        return "none"
+    inferred = ", with its unit inferred" if scale.inferred else ""
+    return f"{scale.mm_per_px:.4g} mm a pixel, {_SOURCES[scale.source]}{inferred}"
+
+
+def facts(analysis: Analysis) -> list[tuple[str, str]]:
+    """Where the result came from."""
     origins = [point.origin for point in analysis.landmarks]
     placed, derived = map(origins.count, (tracing_pb2.ORIGIN_PLACED, tracing_pb2.ORIGIN_DERIVED))
     detected = len(origins) - placed - derived
@@ -126,14 +138,9 @@ def facts(analysis: Analysis) -> list[tuple[str, str]]:
         f"{derived} derived" if derived else "",
         f"{placed} placed by a person" if placed else "",
     ]
-    size = (
-        f"{scale.mm_per_px:.4g} mm a pixel, {_SOURCES[scale.source]}" if scale.mm_per_px else "none"
-    )
-    if scale.inferred:
-        size += ", with its unit inferred"
     return [
-        ("Norms for", ", ".join(filter(None, who))),
-        ("Scale", size),
+        ("Norms for", person(analysis.patient)),
+        ("Scale", scale_words(analysis.calibration)),
         ("Landmarks", ", ".join(filter(None, points)) or "none"),
         *([("Outlines", _outlines(analysis))] if analysis.outlines else []),
     ]

@@ -54,7 +54,7 @@ def _without(case: Case, image_ids: set[str]) -> Case:
     rest = deepcopy(case)
     behind_crossbite = {*(p.id for p in case.photos), *(f.image.id for f in case.films[-1:])}
     if image_ids & behind_crossbite:
-        for name in ("crossbite", "photos", "assessed_photos"):
+        for name in ("crossbite", "model_crossbite", "photos", "assessed_photos"):
             rest.ClearField(name)
     rest.ClearField("films")
     rest.films.extend(film for film in case.films if film.image.id not in image_ids)

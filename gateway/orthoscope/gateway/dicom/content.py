@@ -59,9 +59,12 @@ def _coded(relation: str, name: str, value: bytes) -> bytes:
     return _node(relation, "CODE", name, ConceptCodeSequence=[value])
 
 
-@functools.lru_cache(1024)
-def _text(relation: str, name: str, words: str) -> bytes:
+def _private_text(relation: str, name: str, words: str) -> bytes:
+    """Unlike `_text`, it is not remembered, so it may hold what a person typed."""
     return _node(relation, "TEXT", name, TextValue=" ".join(words.split())) if words else b""
+
+
+_text = functools.lru_cache(1024)(_private_text)
 
 
 @functools.lru_cache(1024)  # norms recur
@@ -140,7 +143,6 @@ def report_content(analysis: Analysis, source: Dataset) -> list[bytes]:
     """The items under the root."""
     model = analysis.model
     remarks = [
-        *(("result:conclusion", line) for line in text.conclusion(analysis)),
         *(("result:source", f"{topic}: {words}") for topic, words in text.facts(analysis)),
         *(("result:notice", notice.message) for notice in analysis.notices),
         *(
@@ -175,6 +177,10 @@ def report_content(analysis: Analysis, source: Dataset) -> list[bytes]:
         ),
         _container(
             _code("C0034375", "UMLS", "Qualitative Evaluations"),  # which pydicom lacks
+            *(
+                _private_text(CONTAINS, "result:conclusion", line)
+                for line in text.conclusion(analysis)
+            ),
             *(_text(CONTAINS, *remark) for remark in remarks),
         ),
     ]

@@ -4,11 +4,12 @@ import base64
 from collections.abc import Iterator, Sequence
 from typing import Any, TypeVar
 
-from orthoscope.analysis.report import text
+from orthoscope.analysis.report import crossbite, text
+from orthoscope.analysis.report.clinician import stated_by
 from orthoscope.gateway import codes
 from orthoscope.records.images import age_in
 from orthoscope.v1.cases_pb2 import Case, CaseFilm, Study, TreatmentStage
-from orthoscope.v1.common_pb2 import Model
+from orthoscope.v1.common_pb2 import Clinician, Model
 from orthoscope.v1.crossbite_pb2 import CROSSBITE_STATUS_NOT_ASSESSED, CrossbiteStatus
 from orthoscope.v1.measurement_pb2 import Measurement
 
@@ -98,7 +99,7 @@ class Resources:
 
     def of_photos(self) -> Iterator[Json]:
         case, found = self._case, self._case.crossbite
-        device, observations = _device(found.models), []
+        device, observations, stated = _device(found.models), [], []
         when = _period([photo.date for photo in case.photos if photo.date] or [case.study.date])
         for side in ("frontal", "lateral"):
             finding = getattr(found, side)
@@ -107,7 +108,13 @@ class Resources:
             if finding.status > CROSSBITE_STATUS_NOT_ASSESSED:
                 answer = {"valueCodeableConcept": _ours(f"crossbite:{word}")}
             answer["code"] = _ours(f"crossbite:{side}")
-            observations.append(self._observation((case.id, side), device, when, **answer))
+            observation = self._observation((case.id, side), device, when, **answer)
+            if finding.HasField("clinician"):
+                _credit(observation, finding.clinician)
+                stated.append(
+                    f"{codes.CONCEPTS[f'crossbite:{side}']}: {crossbite.finding(finding)}"
+                )
+            observations.append(observation)
         ages = {age_in(case, photo) for photo in case.photos}
         stages = {photo.stage for photo in case.photos}
         observations += [
@@ -115,7 +122,12 @@ class Resources:
             for code, own in _of_the_day(_if_agreed(ages), _if_agreed(stages))
             if code in self._only or not self._only
         ]
-        remarks = [found.referral_hint, *(n.message for n in found.notices), found.disclaimer]
+        remarks = [
+            *stated,
+            found.referral_hint,
+            *(n.message for n in found.notices),
+            found.disclaimer,
+        ]
         report = self._report((case.id,), "result:crossbite", when, observations, remarks)
         yield from (report, *observations, device)
 
@@ -173,6 +185,13 @@ class Resources:
             description="Lateral cephalogram",
             series=list(series.values()),
         )
+
+
+def _credit(observation: Json, clinician: Clinician) -> None:
+    """It is a person's finding, and no device's."""
+    del observation["device"]
+    observation["performer"] = [{"display": clinician.name or "A clinician"}]
+    observation["note"] = [{"text": stated_by(clinician)}]
 
 
 def _period(days: Sequence[str]) -> Json:

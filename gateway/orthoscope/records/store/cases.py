@@ -15,6 +15,7 @@ from orthoscope.records.store import (
     audit,
     exercise_films,
     files,
+    history,
     litter,
     parts,
     patients,
@@ -269,14 +270,12 @@ class Cases:
         found = [patients.summary_of(row._asdict()) for row in rows]
         return pb.ListCasesResponse(cases=found, next_page_token=token)
 
-    def revisions(self, request: pb.ListRevisionsRequest) -> pb.ListRevisionsResponse:
-        case = self.read(request.case_id)
-        made = tables.revisions.c
-        query = select(made.number, made.change).where(made.case_id == case.id)
+    def revisions(
+        self, request: pb.ListRevisionsRequest, compare: history.Compare
+    ) -> pb.ListRevisionsResponse:
+        self.read(request.case_id)  # it is the caller's, and the trail records it
         with self._database.reading() as connection:
-            rows, token = page(connection, query, made.number, request)
-        changes = [pb.Revision.FromString(row.change) for row in rows]
-        return pb.ListRevisionsResponse(revisions=changes, next_page_token=token)
+            return history.listed(connection, request, compare)
 
     def record_reading(self, case_id: str = "", revision: int = 0) -> None:
         with self._database.writing() as connection:

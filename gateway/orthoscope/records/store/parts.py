@@ -23,7 +23,16 @@ KEY_BYTES = 16
 CASES_AT_ONCE = 100
 MAX_RECENT_BYTES = 16 * MEGABYTE
 _QUICKEST = 1  # of zlib's levels. The default makes a film only 6% smaller
-_CUT_OUT = ("films", "photos", "assessed_photos", "crossbite", "findings", "study")
+_CUT_OUT = (
+    "films",
+    "photos",
+    "assessed_photos",
+    "crossbite",
+    "findings",
+    "study",
+    "overrides",
+    "model_crossbite",
+)
 WITH_IMAGES = (Case.FILMS_FIELD_NUMBER, Case.PHOTOS_FIELD_NUMBER)
 
 Contents = Mapping[bytes, bytes]  # by key, not compressed

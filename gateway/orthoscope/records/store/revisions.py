@@ -72,9 +72,14 @@ def advance(case: pb.Case, keeps_approval: bool) -> None:
     """Makes the case its own next revision, by this caller."""
     call = current_call.get()
     case.revision += 1
-    author = {"author_id": call.caller.id, "author_name": call.caller.name}
     case.change.CopyFrom(
-        pb.Revision(number=case.revision, time=now(), action=call.method, **author)
+        pb.Revision(
+            number=case.revision,
+            time=now(),
+            action=call.method,
+            author_id=call.caller.id,
+            author_name=call.caller.name,
+        )
     )
     case.create_time = case.create_time or case.change.time
     if case.change.action == "ApproveCase":
