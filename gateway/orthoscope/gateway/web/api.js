@@ -5,6 +5,8 @@ import { readable } from "./words.js";
 
 const MAX_ATTEMPTS = 3;
 const MAX_PAGE_SIZE = 500;
+/** The window gets this event when the server no longer takes the sign-in. */
+export const UNAUTHENTICATED = "unauthenticated";
 const UNREACHABLE = "The server cannot be reached. Nothing is lost: try again.";
 
 /** A refusal, or a server that cannot be reached. */
@@ -56,7 +58,9 @@ export function addressOf(route, request, hasFile = false) {
  * @typedef {object} Options
  * @property {AbortSignal} [signal]
  * @property {Blob} [file] The body of a route that takes an image.
+ * @property {(sent: number) => void} [onProgress] It gets the share of the file that has been sent.
  * @property {number} [attempts]
+ * @property {string} [key] In place of the sign-in's token.
  */
 
 /**
@@ -65,16 +69,22 @@ export function addressOf(route, request, hasFile = false) {
  * @param {object} request
  * @param {Options} options
  */
-async function send(route, request, { signal, file, attempts = MAX_ATTEMPTS } = {}) {
+async function send(route, request, options = {}) {
+  const { signal, file, key, attempts = MAX_ATTEMPTS } = options;
   const { method, url, json } = addressOf(route, request, Boolean(file));
   const headers = {
-    Authorization: `Bearer ${state.key}`,
+    Authorization: `Bearer ${key ?? state.key}`,
     "Content-Type": file ? "application/octet-stream" : "application/json",
     "Idempotency-Key": newKey(),
   };
   for (let attempt = 1; ; attempt++) {
     try {
-      const response = await reach(fetch(url, { method, headers, signal, body: file ?? json }));
+      const response = await reach(
+        file
+          ? postFile(url, headers, options)
+          : fetch(url, { method, headers, signal, body: json }),
+      );
+      if (response.status === 401 && !key) dispatchEvent(new Event(UNAUTHENTICATED));
       if (response.ok) return response;
       const { error } = await reach(response.json());
       throw new ApiError(error?.code ?? "UNAVAILABLE", error?.message ?? UNREACHABLE);
@@ -83,6 +93,36 @@ async function send(route, request, { signal, file, attempts = MAX_ATTEMPTS } = 
     }
     await new Promise((resolve) => setTimeout(resolve, 250 * 2 ** attempt));
   }
+}
+
+/**
+ * As `fetch` would, which cannot say how much it has sent.
+ * @param {string} url
+ * @param {Record<string, string>} headers
+ * @param {Options} options
+ * @returns {Promise<Response>}
+ */
+async function postFile(url, headers, { file, signal, onProgress }) {
+  signal?.throwIfAborted();
+  const request = new XMLHttpRequest();
+  request.open("POST", url);
+  for (const [name, value] of Object.entries(headers)) request.setRequestHeader(name, value);
+  let isSent = false;
+  request.upload.onprogress = ({ loaded, total }) => {
+    isSent = loaded === total;
+    onProgress?.(loaded / total);
+  };
+  // Once the server has the whole file it will file it, so its answer is waited for.
+  signal?.addEventListener("abort", () => isSent || request.abort());
+  await new Promise((resolve, reject) => {
+    Object.assign(request, {
+      onload: resolve,
+      onerror: reject,
+      onabort: () => reject(signal?.reason),
+    });
+    request.send(file);
+  });
+  return new Response(request.response, { status: request.status });
 }
 
 /**
@@ -116,10 +156,11 @@ export async function call(route, request, options) {
  * @param {R} route
  * @param {Query<R>} request
  * @param {Blob} file
+ * @param {Options} [options]
  * @returns {Promise<Answer<R>>}
  */
-export async function upload(route, request, file) {
-  return reach((await send(route, request, { file })).json());
+export async function upload(route, request, file, options) {
+  return reach((await send(route, request, { ...options, file })).json());
 }
 
 /**

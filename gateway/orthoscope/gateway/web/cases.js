@@ -1,13 +1,16 @@
-// @ts-nocheck
-// biome-ignore-all lint: not ported yet
 // The list of cases.
-import { get, may } from "./old-api.js";
-import { button, h, latest, put, select, table } from "./dom.js";
+import { call } from "./api.js";
+import { select } from "./controls.js";
 import { isUnsaved } from "./drafts.js";
 import { nameOf } from "./identity.js";
-import { takeAnyonesFiles } from "./uploads.js";
+import { listing } from "./listing.js";
+import { html, nothing } from "./ui.js";
+import { sheetForFiles } from "./uploads.js";
 import { moment, standing } from "./words.js";
+/** @import { Case, CaseSummary } from "./openapi.js" */
+/** @import { Query } from "./routes.js" */
 
+/** @type {Record<string, Query<"GET /v1/cases">>} */
 const FILTERS = {
   "All cases": {},
   "To review": { status: "analyzed", approved: false },
@@ -15,65 +18,56 @@ const FILTERS = {
   Incomplete: { status: "incomplete" },
 };
 
+/** @param {Case | CaseSummary} item */
 export function badge(item) {
   const [kind, words] = standing(item);
-  return h("span", { class: `badge ${kind}` }, words);
+  return html`<span class="badge ${kind}">${words}</span>`;
 }
 
-export const badges = (item) => [
-  badge(item),
-  isUnsaved(item.id) && h("span", { class: "badge bad" }, "Unsaved changes"),
-];
+/** @param {string} name A draft's. */
+export const unsavedBadge = (name) =>
+  isUnsaved(name) ? html`<span class="badge bad">Unsaved changes</span>` : nothing;
 
-export async function casesPage(filterName) {
-  const records = new Map(); // of the cases that have no reference, which go by their patient's name
-  const list = h("div");
-  const search = h("input", {
-    type: "search",
-    placeholder: "Search by name or number",
-    "aria-label": "Search",
-    maxlength: 200,
-    oninput: () => refresh(),
-  });
-  const filter = select(
-    Object.keys(FILTERS).map((name) => [name, name]),
-    filterName,
-    () => refresh(),
-    { "aria-label": "Status" },
-  );
+/** @param {CaseSummary} item */
+export const badges = (item) => html`${badge(item)} ${unsavedBadge(item.id)}`;
 
-  async function load(shown = [], page_token = "") {
-    const page = await get("cases", { search: search.value, page_token, ...FILTERS[filter.value] });
-    const cases = [...shown, ...page.cases];
-    const unknown = new Set(
-      page.cases
-        .filter((item) => !item.reference && !records.has(item.record_id))
-        .map((item) => item.record_id),
-    );
-    await Promise.all([...unknown].map(async (id) => records.set(id, await get(`patients/${id}`))));
-    const rows = cases.map((item) => [
-      h("a", { href: `#/cases/${item.id}` }, item.reference || nameOf(records.get(item.record_id))),
-      badges(item),
-      moment(item.update_time),
-      item.approval?.approver_name,
-    ]);
-    put(
-      list,
-      rows.length
-        ? table(["Case", "Status", "Changed", "Approved by"], rows, { class: "roomy" })
-        : h("p", { class: "note" }, "No case is found."),
-      page.next_page_token && button("Show more", () => load(cases, page.next_page_token)),
-    );
+/** @param {string} firstFilter */
+export async function casesPage(firstFilter) {
+  /**
+   * By record, for the cases that have no reference.
+   * @type {Map<string, string>}
+   */
+  const names = new Map();
+
+  /** @param {string} record_id */
+  async function learnName(record_id) {
+    names.set(record_id, nameOf(await call("GET /v1/patients/{record_id}", { record_id })));
   }
-  const refresh = latest(load);
-  await load();
 
-  const element = h(
-    "div",
-    { class: "sheet" },
-    h("div", { class: "row" }, h("h1", { class: "grow" }, "Cases"), search, filter),
-    list,
-  );
-  if (may("write")) takeAnyonesFiles(element, refresh);
-  return { element };
+  /** @param {CaseSummary} item */
+  const row = (item) => [
+    html`<a href="#/cases/${item.id}">${item.reference || names.get(item.record_id)}</a>`,
+    badges(item),
+    moment(item.update_time),
+    item.approval?.approver_name,
+  ];
+
+  /** @type {Parameters<typeof listing>[1]} */
+  async function loadPage(search, filter, page_token) {
+    const page = await call("GET /v1/cases", { search, page_token, ...FILTERS[filter] });
+    const unnamed = page.cases.filter((item) => !item.reference && !names.has(item.record_id));
+    await Promise.all([...new Set(unnamed.map((item) => item.record_id))].map(learnName));
+    return { rows: page.cases.map(row), next_page_token: page.next_page_token };
+  }
+
+  const list = listing(firstFilter, loadPage, firstFilter);
+  const filters = Object.keys(FILTERS).map((name) => /** @type {const} */ ([name, name]));
+  const content = () =>
+    html`<div class="row">
+        <h1 class="grow">Cases</h1>
+        ${list.searchView("Search by name or number")}
+        ${select(filters, list.filter(), (filter) => list.change({ filter }), { name: "Status" })}
+      </div>
+      ${list.view(["Case", "Status", "Changed", "Approved by"], "roomy", "No case is found.")}`;
+  return { view: () => sheetForFiles(content(), list.showNewest) };
 }

@@ -1,129 +1,169 @@
-// @ts-nocheck
-// biome-ignore-all lint: not ported yet
 // Filing one drop's files, and keeping what became of each. The server says which are films.
-import { call, post } from "./old-api.js";
+import { ApiError, call, hasCode, upload } from "./api.js";
 import { askWhy } from "./overruling.js";
-import { h } from "./dom.js";
+import { Progress } from "./progress.js";
+/** @import { FiledImage, Identity, PatientRecord, Upload } from "./openapi.js" */
+/** @import { Known } from "./patient-picker.js" */
+
+/**
+ * With no `filed`, the file was not added, and `why` says why not.
+ * @typedef {{ filed?: FiledImage, why?: string, waiting?: Upload }} Outcome
+ * @typedef {{ case_id?: string, record_id?: string, undated_case_id?: string }} Existing
+ * @typedef {Existing & { overrule_reason?: string }} Stated
+ * @typedef {Stated & { new_patient?: { identity: Partial<Identity>, reference: string } }} Where
+ */
 
 const LEAVE_ALL = "Leave out all that differ";
-const imageOf = (filed) =>
-  [...filed.case.films.map(({ image }) => image), ...filed.case.photos].find(
-    ({ id }) => id === filed.image_id,
-  );
-export const patientOf = (saved) => ({ record: saved.record, reference: saved.reference });
+const NOT_SAID = "Nobody said whose it is.";
+const STOPPED = "You stopped before it was sent.";
+
+/** @param {FiledImage} filed */
+const imageOf = ({ case: { films, photos }, image_id }) =>
+  [...films.map(({ image }) => image), ...photos].find(({ id }) => id === image_id);
 
 export class Filing {
-  outcomes = new Map(); // by file: { filed } or { error }
-  #progress = h("div", { class: "toast" });
+  /** @type {Map<File, Outcome>} */
+  outcomes = new Map();
+  #progress;
   #leavesAll = false;
-  #undatedCases = new Map(); // by record: the case that this drop's images with no date share
+  /**
+   * By record: the case that this drop's images with no date share.
+   * @type {Map<string, string>}
+   */
+  #undatedCases = new Map();
 
-  /** `added` is called with each image that has been filed. */
-  constructor(files, added = () => {}) {
-    Object.assign(this, { files, added });
+  /** @param {File[]} files */
+  constructor(files) {
+    this.files = files;
+    this.#progress = new Progress(files);
+  }
+
+  get isStopped() {
+    return this.#progress.signal.aborted;
   }
 
   get filed() {
-    return [...this.outcomes.values()].map(({ filed }) => filed).filter((filed) => filed);
+    return [...this.outcomes.values()].flatMap(({ filed }) => filed ?? []);
   }
 
-  /** The patients who have got an image so far. */
+  /** The files that the server holds until it is told whose they are. */
+  get waiting() {
+    return this.files.filter((file) => this.outcomes.get(file)?.waiting);
+  }
+
+  /** @returns {Known[]} The patients who hold one of the files so far. */
   get patients() {
-    return [
-      ...new Map(this.filed.map((filed) => [filed.case.record.id, patientOf(filed.case)])).values(),
-    ];
+    const cases = new Map(this.filed.map((filed) => [filed.case.record.id, filed.case]));
+    return [...cases.values()].map(({ record, reference }) => ({ record, reference }));
   }
 
-  leaveOut(file, message) {
-    this.outcomes.set(file, { error: { message } });
-  }
-
+  /** @param {File} file */
   byHeader(file) {
-    return this.#note(file, () => this.#import(file, {}));
+    return this.#file(file, {});
   }
 
+  /**
+   * @param {File} file
+   * @param {string} case_id
+   * @param {PatientRecord} record
+   */
   intoCase(file, case_id, record) {
-    return this.#note(file, () => this.#import(file, { case_id }, record));
+    return this.#file(file, { case_id }, record);
   }
 
-  /** The server finds the case of an image's date. It would open a case for each image that has none. */
+  /**
+   * @param {File} file
+   * @param {PatientRecord} record
+   */
   underPatient(file, record) {
-    return this.#note(file, async () => {
-      const case_id = this.#undatedCases.get(record.id);
-      const filed = await this.#import(
-        file,
-        case_id ? { case_id } : { record_id: record.id },
-        record,
-      );
-      const image = imageOf(filed);
-      if (!case_id || !image.date || filed.already_held) return filed;
-      const move = {
-        base_revision: filed.case.revision,
-        to_record_id: record.id,
-        overrule_reason: image.overruling?.reason,
-      };
-      return post(`cases/${case_id}/images/${image.id}:move`, move).catch(() => filed); // it is its patient's either way
-    });
+    const undated_case_id = this.#undatedCases.get(record.id);
+    return this.#file(file, { record_id: record.id, undated_case_id }, record);
   }
 
-  /** With no identity, the case takes the file's name. What was opened for a refused file is deleted. */
+  /**
+   * For a waiting file. With no name and no ID, the case takes the file's name.
+   * @param {File} file
+   * @param {Partial<Identity>} [identity]
+   */
   underNewPatient(file, identity = {}) {
-    return this.#note(file, async () => {
-      const isNamed = identity.name || identity.patient_id;
-      const reference = file.name.replace(/\.\w+$/, "").slice(0, 200);
-      const opened = await (isNamed
-        ? post("patients", { identity })
-        : post("cases", { reference }));
-      const record = isNamed ? opened : opened.record;
-      try {
-        return await this.#import(
-          file,
-          isNamed ? { record_id: record.id } : { case_id: opened.id },
-          record,
-        );
-      } catch (error) {
-        await call("DELETE", `patients/${record.id}`);
-        throw error;
-      }
-    });
+    const isNamed = identity.name || identity.patient_id;
+    const reference = isNamed ? "" : file.name.replace(/\.\w+$/, "").slice(0, 200);
+    return this.#file(file, { new_patient: { identity, reference } });
   }
 
-  async #import(file, to, record) {
+  /** Erases what still waits. If that fails, the server does so within the hour. */
+  async end() {
+    this.#progress.end();
+    for (const { waiting } of this.outcomes.values()) {
+      if (!waiting) continue;
+      const { upload_id } = waiting;
+      await call("DELETE /v1/uploads/{upload_id}", { upload_id }, { attempts: 1 }).catch(() => {});
+    }
+  }
+
+  /**
+   * Gives the filed image, unless it was refused or waits.
+   * @param {File} file
+   * @param {Where} where
+   * @param {PatientRecord} [record] Whom its header may contradict.
+   */
+  async #file(file, where, record) {
+    const { waiting } = this.outcomes.get(file) ?? {};
+    let isFinished = true;
     try {
-      return await post("images:import", file, to);
+      const answer = await this.#sendOrOverrule(file, where, record);
+      const { filed } = answer;
+      isFinished = Boolean(filed);
+      this.outcomes.set(file, filed ? { filed } : { waiting: answer, why: NOT_SAID });
+      if (filed && !filed.already_held && !imageOf(filed)?.date) {
+        this.#undatedCases.set(filed.case.record.id, filed.case.id);
+      }
+      return filed;
     } catch (error) {
-      if (error.code !== "ANOTHER_PATIENT" || !record || this.#leavesAll) throw error;
-      const known =
-        this.patients.find((patient) => patient.record.id === record.id)?.record ?? record;
-      const otherChoices = this.files.length > 1 ? ["Leave it out", LEAVE_ALL] : ["Leave it out"];
+      if (!(error instanceof ApiError || this.isStopped)) throw error;
+      this.outcomes.set(file, {
+        waiting,
+        why: error instanceof ApiError ? error.message : STOPPED,
+      });
+      return undefined;
+    } finally {
+      this.#progress.hide(isFinished);
+    }
+  }
+
+  /**
+   * @param {File} file
+   * @param {Where} where
+   * @param {PatientRecord} [record]
+   */
+  async #sendOrOverrule(file, where, record) {
+    try {
+      return await this.#send(file, where);
+    } catch (error) {
+      if (!hasCode(error, "ANOTHER_PATIENT") || !record || this.#leavesAll) throw error;
+      const known = this.patients.find((each) => each.record.id === record.id)?.record ?? record;
       const { reason, choice } = await askWhy(
-        `${file.name}: ${error.message}`,
+        { message: `${file.name}: ${error.message}`, differences: error.differences },
         [["The patient", known.identity]],
-        otherChoices,
+        this.files.length > 1 ? ["Leave it out", LEAVE_ALL] : ["Leave it out"],
       );
       this.#leavesAll = choice === LEAVE_ALL;
       if (!reason) throw error;
-      return post("images:import", file, { ...to, overrule_reason: reason });
+      return this.#send(file, { ...where, overrule_reason: reason });
     }
   }
 
-  /** Gives the filed image, or null if it was refused. */
-  async #note(file, attempt) {
-    this.#progress.textContent = `Adding ${file.name} (${this.files.indexOf(file) + 1} of ${this.files.length})…`;
-    document.getElementById("toasts").append(this.#progress);
-    try {
-      const filed = await attempt();
-      this.outcomes.set(file, { filed });
-      if (!imageOf(filed).date && !filed.already_held)
-        this.#undatedCases.set(filed.case.record.id, filed.case.id);
-      this.added(filed);
-      return filed;
-    } catch (error) {
-      if (!error.code) throw error;
-      this.outcomes.set(file, { error });
-      return null;
-    } finally {
-      this.#progress.remove();
-    }
+  /**
+   * @param {File} file
+   * @param {Where} where
+   */
+  #send(file, where) {
+    const { signal } = this.#progress;
+    signal.throwIfAborted();
+    const upload_id = this.outcomes.get(file)?.waiting?.upload_id;
+    this.#progress.show(file, upload_id ? 1 : 0);
+    if (upload_id) return call("POST /v1/uploads", { ...where, upload_id });
+    const onProgress = (/** @type {number} */ sent) => this.#progress.show(file, sent);
+    return upload("POST /v1/uploads", where, file, { signal, onProgress });
   }
 }

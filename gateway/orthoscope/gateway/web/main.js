@@ -1,141 +1,106 @@
-// @ts-nocheck
-// biome-ignore-all lint: not ported yet
-// Signing in, and which place the address names.
-import { forgetPictures, get, may, session } from "./old-api.js";
-import { casesPage } from "./cases.js";
-import { coursePage, exercisesPage } from "./courses.js";
-import { ask, button, field, h, put, reporting, toast } from "./dom.js";
+// Starting the page: who is signed in, and what is drawn where.
+import { ApiError, call } from "./api.js";
+import { button } from "./controls.js";
+import { ask } from "./dialogs.js";
 import { anyUnsaved } from "./drafts.js";
-import { exercisePage } from "./exercise.js";
-import { patientsPage } from "./patients.js";
-import { reviewPage } from "./review.js";
-import { timelinePage } from "./timeline.js";
+import { placesView, showPlace } from "./places.js";
+import { isUploading, progressView, reportInterrupted } from "./progress.js";
+import { rightsLine } from "./rights.js";
+import { hasEnded, liveSignIn, restart, signIn, signOut } from "./sign-in.js";
+import { signInPage } from "./sign-in-page.js";
+import { state } from "./state.js";
+import { forgetSignedOut, isUnsavedElsewhere, tabOwner, takeTab } from "./tab-owner.js";
+import { act, html, keyed, mount, nothing } from "./ui.js";
+/** @import { SignInResponse } from "./openapi.js" */
 
-const main = document.getElementById("main");
-const PLACES = [
-  [/^#\/cases\/(\w+)(?:\/(\d+))?$/, reviewPage],
-  [/^#\/cases\/(\w+)\/images\/(\w+)$/, (id, imageId) => reviewPage(id, undefined, imageId)],
-  [/^#\/cases$/, () => casesPage("All cases")],
-  [/^#\/review$/, () => casesPage("To review")],
-  [/^#\/patients\/(\w+)$/, timelinePage],
-  [/^#\/learn$/, exercisesPage],
-  [/^#\/learn\/(\w+)$/, exercisePage],
-  [/^#\/course\/(.*)$/, (name) => coursePage(decodeURIComponent(name))],
-  [/(?:)/, () => (may("read") ? patientsPage() : may("learn") ? exercisesPage() : nothingPage())],
-];
-let page = null; // { element, leave? }
-let showing = 0;
-
-function nothingPage() {
-  return {
-    element: h(
-      "div",
-      { class: "sheet" },
-      h("h1", {}, "Nothing to show"),
-      h("p", {}, "This key has neither the scope read nor learn."),
-    ),
-  };
+/** @param {SignInResponse} signedIn */
+async function enter({ token, caller }) {
+  const catalogue = await call("GET /v1/catalogue", {}, { key: token });
+  takeTab(caller);
+  Object.assign(state, { key: token, caller, catalogue });
+  await showPlace();
+  reportInterrupted();
 }
 
-async function show() {
-  const linked = new URLSearchParams(location.hash.slice(1)).get("key");
-  if (linked) {
-    history.replaceState(null, "", location.pathname); // out of the address bar
-    return signIn(linked);
-  }
-  if (!session.caller) return;
-  const turn = ++showing;
-  page?.leave?.();
-  page = null;
-  put(main, h("p", { class: "sheet note" }, "Loading…"));
-  forgetPictures();
-  const learning = /^#\/(learn|course)/.test(location.hash) || !may("read");
-  const inCases = /^#\/(cases|review)/.test(location.hash);
-  const link = (href, words, here) => h("a", { href, "aria-current": here ? "page" : null }, words);
-  put(
-    document.getElementById("places"),
-    may("read") && [
-      link("#/", "Patients", !learning && !inCases),
-      link("#/cases", "Cases", inCases),
-    ],
-    may("learn") && link("#/learn", "Learn", learning),
-  );
-  const [pattern, make] = PLACES.find(([pattern]) => pattern.test(location.hash));
-  let made;
-  try {
-    made = await make(...location.hash.match(pattern).slice(1));
-  } catch (error) {
-    if (!error.code) console.error(error);
-    made = {
-      element: h(
-        "div",
-        { class: "sheet" },
-        h("h1", {}, "This cannot be shown"),
-        h("p", {}, error.message),
-      ),
-    };
-  }
-  if (turn !== showing) return made.leave?.();
-  page = made;
-  put(main, page.element);
+/** @param {Parameters<typeof signInPage>[1]} why */
+function askForKey(why) {
+  state.page = signInPage(async (key) => enter(await signIn(key)), why);
 }
 
-async function signIn(key) {
-  Object.assign(session, { key, caller: null });
-  try {
-    [session.caller, session.catalogue] = await Promise.all([get("caller"), get("catalogue")]);
-  } catch (error) {
-    toast(error.message, "error");
-    return showSignIn();
-  }
-  localStorage.setItem("key", key);
-  put(
-    document.getElementById("account"),
-    h("span", {}, session.caller.name),
-    button("Sign out", signOut),
-  );
-  return show();
+/** The key of a link, which leaves the address bar at once. */
+function linkedKey() {
+  const key = new URLSearchParams(location.hash.slice(1)).get("key");
+  if (key) history.replaceState(null, "", location.pathname);
+  return key;
 }
 
-async function signOut() {
-  const warning = h("p", {}, "This tab holds work that is not saved. Signing out discards it.");
-  if (
-    anyUnsaved() &&
-    (await ask("Sign out?", warning, ["Stay", "Discard and sign out"])) !== "Discard and sign out"
-  )
-    return;
+/** An earlier version left the key itself in the browser. */
+function keyLeftBehind() {
+  const key = localStorage.getItem("key");
   localStorage.removeItem("key");
-  sessionStorage.clear();
-  location.replace(location.pathname);
+  return key;
 }
 
-function showSignIn() {
-  const key = h("input", { type: "password", autocomplete: "off", required: true });
-  const onsubmit = (event) => (event.preventDefault(), signIn(key.value.trim()));
-  const help = h(
-    "p",
-    { class: "note" },
-    "Open the link that the server printed at its first start, or make a key with ",
-    h("code", {}, "orthoscope keys create NAME"),
-    ".",
-  );
-  put(
-    main,
-    h(
-      "form",
-      { class: "sheet narrow", onsubmit },
-      h("h1", {}, "Sign in"),
-      field("Key", key),
-      h("button", { class: "main" }, "Sign in"),
-      help,
-    ),
-  );
+async function start() {
+  forgetSignedOut();
+  const [linked, leftBehind] = [linkedKey(), keyLeftBehind()];
+  const key = linked ?? liveSignIn()?.token ?? leftBehind;
+  if (!key) return askForKey({});
+  try {
+    const signedIn = await signIn(key);
+    const { id, name } = signedIn.caller;
+    if (anyUnsaved() && tabOwner()?.id !== id) {
+      return askForKey({ other: { name, goOn: () => enter(signedIn) } });
+    }
+    await enter(signedIn);
+  } catch (error) {
+    if (!(error instanceof ApiError)) throw error;
+    askForKey({ fault: error.message });
+  }
 }
 
-addEventListener("hashchange", reporting(show));
-addEventListener("beforeunload", (event) => anyUnsaved() && event.preventDefault());
+function addressChanged() {
+  if (!location.hash.includes("key=")) return state.caller && showPlace();
+  return state.caller ? restart() : start();
+}
+
+/** @param {StorageEvent} event */
+function signedInElsewhere({ key }) {
+  const owner = tabOwner();
+  const isBack = key === "signIn" && owner && liveSignIn()?.callerId === owner.id;
+  if (isBack && !state.caller) restart();
+}
+
+async function leave() {
+  const lost = [
+    anyUnsaved() && "This tab holds work that is not saved. Signing out discards it.",
+    isUnsavedElsewhere() && "Another tab holds work that is not saved. Signing out discards it.",
+    isUploading() && "Files are still being added. Signing out stops that.",
+  ].filter(Boolean);
+  const warnings = () => lost.map((words) => html`<p>${words}</p>`);
+  const sure = "Discard and sign out";
+  if (!lost.length || (await ask("Sign out?", warnings, ["Stay", sure])) === sure) await signOut();
+}
+
+const accountView = () =>
+  state.caller ? html`<span>${state.caller.name}</span>${button("Sign out", leave)}` : nothing;
+
+const VIEWS = {
+  places: placesView,
+  account: accountView,
+  rights: rightsLine,
+  progress: progressView,
+  main: () => keyed(state.page, state.page?.view()),
+};
+for (const [id, view] of Object.entries(VIEWS)) {
+  mount(/** @type {HTMLElement} */ (document.getElementById(id)), view);
+}
+
+addEventListener("hashchange", act(addressChanged));
+addEventListener("storage", signedInElsewhere);
+addEventListener("beforeunload", (event) => {
+  if (!hasEnded() && (anyUnsaved() || isUploading())) event.preventDefault();
+});
 // A file dropped beside its target would replace the page.
 for (const kind of ["dragover", "drop"]) addEventListener(kind, (event) => event.preventDefault());
-
-const known = localStorage.getItem("key");
-reporting(location.hash.includes("key=") ? show : known ? () => signIn(known) : showSignIn)();
+act(start)();

@@ -1,131 +1,120 @@
-// @ts-nocheck
-// biome-ignore-all lint: not ported yet
-// Opening, editing, merging and deleting a patient's record. Each gives null if nothing was done.
-import { call, post, session } from "./old-api.js";
-import { ask, field, h, select } from "./dom.js";
-import { askAndDo, dateInput } from "./old-forms.js";
-import { nameOf, particulars, SEXES, sideBySide } from "./identity.js";
+// Opening, editing and merging a patient's record. Each gives null if nothing was done.
+import { call } from "./api.js";
+import { field, select } from "./controls.js";
+import { ask, askAndDo } from "./dialogs.js";
+import { dateInput } from "./forms.js";
+import { nameOf, SEXES, sideBySide } from "./identity.js";
 import { isSuspect, overruling } from "./overruling.js";
 import { patientPicker } from "./patient-picker.js";
-import { capitalised, counted } from "./words.js";
+import { catalogue } from "./state.js";
+import { html, nothing } from "./ui.js";
+import { capitalised } from "./words.js";
+/** @import { Identity, PatientRecord, Timeline } from "./openapi.js" */
 
-function recordForm({ identity = {}, population = "" }) {
-  const text = (name, maxlength) => h("input", { value: identity[name], maxlength });
-  const controls = {
-    name: text("name", 200),
-    patient_id: text("patient_id", 64),
-    issuer: text("issuer", 64),
-    birth_date: dateInput({ value: identity.birth_date }),
-    sex: select(SEXES, identity.sex, () => {}),
-  };
-  const populations = new Set([
-    "",
-    population,
-    ...session.catalogue.norm_sets.map((set) => set.population),
-  ]);
-  const norms = select(
-    [...populations].map((name) => [name, capitalised(name) || "General norms"]),
-    population,
-    () => {},
+const TEXTS = /** @type {const} */ (["name", "patient_id", "issuer", "birth_date"]);
+
+/** @param {Partial<PatientRecord>} record */
+function recordForm({ identity, population = "" }) {
+  const firstSex = identity?.sex ?? "SEX_UNSPECIFIED";
+  const chosen = { sex: firstSex, population };
+  const names = new Set(["", population, ...catalogue().norm_sets.map((set) => set.population)]);
+  const populations = [...names].map(
+    (name) => /** @type {const} */ ([name, capitalised(name) || "General norms"]),
   );
-  const element = [
-    field("Name", controls.name),
-    h(
-      "div",
-      { class: "pair" },
-      field("ID", controls.patient_id),
-      field("Who issued the ID", controls.issuer),
-      field("Birth date", controls.birth_date),
-      field("Sex", controls.sex),
-    ),
-    field("Population", norms),
-  ];
-  const value = () => ({
-    identity: Object.fromEntries(
-      Object.entries(controls).map(([name, control]) => [name, control.value.trim()]),
-    ),
-    population: norms.value,
-  });
-  return { element, value };
+  /** @type {(name: (typeof TEXTS)[number], maxLength: number) => unknown} */
+  const text = (name, maxLength) =>
+    html`<input
+      name=${name}
+      autocomplete="off"
+      maxlength=${maxLength}
+      value=${identity?.[name] ?? nothing}
+    />`;
+
+  return {
+    view: () =>
+      html`${field("Name", text("name", 200))}
+        <div class="pair">
+          ${field("ID", text("patient_id", 64))} ${field("Who issued the ID", text("issuer", 64))}
+          ${field("Birth date", dateInput("birth_date", identity?.birth_date))}
+          ${field(
+            "Sex",
+            select(SEXES, chosen.sex, (sex) => Object.assign(chosen, { sex })),
+          )}
+        </div>
+        ${field(
+          "Population",
+          select(populations, chosen.population, (name) =>
+            Object.assign(chosen, { population: name }),
+          ),
+        )}`,
+    /** @param {Record<string, string>} fields */
+    read(fields) {
+      const [name, patient_id, issuer, birth_date] = TEXTS.map((each) => fields[each].trim());
+      const typed = { name, patient_id, issuer, birth_date, sex: chosen.sex };
+      const isSame =
+        chosen.sex === firstSex && TEXTS.every((each) => typed[each] === (identity?.[each] ?? ""));
+      return { identity: typed, isSame, population: chosen.population };
+    },
+  };
 }
 
 export function newPatient() {
   const form = recordForm({});
-  return askAndDo("New patient", form.element, "Add", () => post("patients", form.value()));
+  return askAndDo("New patient", form.view, "Add", (fields) => {
+    const { identity, population } = form.read(fields);
+    return call("POST /v1/patients", { identity, population });
+  });
 }
 
+/** @param {Timeline} timeline */
 export function editPatient({ record, images }) {
   const form = recordForm(record);
-  const before = JSON.stringify(form.value().identity);
-  const about = h(
-    "p",
-    { class: "note" },
-    "Ages and norms follow in each case. An approved case keeps its values.",
-  );
-  return askAndDo("Edit the patient", [form.element, about], "Save", () => {
-    const edited = form.value();
-    const header = images.find(({ image }) => isSuspect(image, edited))?.image.header.identity;
-    // Sent unchanged, what only a header gave would become a person's word, and outlast its image.
-    const identity = JSON.stringify(edited.identity) === before ? undefined : edited.identity;
-    const body = { base_revision: record.revision, identity, population: edited.population };
+  const about = html`<p class="note">
+    Ages and norms follow in each case. An approved case keeps its values.
+  </p>`;
+  const view = () => [form.view(), about];
+  return askAndDo("Edit the patient", view, "Save", (fields) => {
+    const { identity, isSame, population } = form.read(fields);
+    const suspect = images.find(({ image }) => isSuspect(image, { ...record, identity }));
+    /** @param {string} overrule_reason */
     const save = (overrule_reason) =>
-      call("PATCH", `patients/${record.id}`, { body: { ...body, overrule_reason } });
+      call("PATCH /v1/patients/{record_id}", {
+        record_id: record.id,
+        base_revision: record.revision,
+        // Sent unchanged, what only a header gave would become a person's word, and outlast its image.
+        identity: isSame ? undefined : identity,
+        population,
+        overrule_reason,
+      });
     return overruling(save, [
-      ["As you typed it", edited.identity],
-      ["An image's header", header ?? record.identity],
+      ["As you typed it", identity],
+      ["An image's header", suspect?.image.header?.identity ?? record.identity],
     ]);
   });
 }
 
+/** @param {Timeline} timeline */
 export async function mergeInto({ record, cases }) {
   const name = nameOf(record, cases[0]?.reference);
   const picker = patientPicker({ except: record.id });
-  if (
-    (await ask(`Merge another record into ${name}`, picker.element, ["Go on", "Cancel"])) !==
-    "Go on"
-  )
-    return null;
-  const other = picker.value();
+  const answer = await ask(`Merge another record into ${name}`, picker.view, ["Go on", "Cancel"]);
+  const other = picker.known();
+  if (answer !== "Go on" || !other) return null;
+  /** @type {[string, Identity | undefined][]} */
   const columns = [
     ["This record", record.identity],
     ["The other", other.record.identity],
   ];
-  const warning = h(
-    "p",
-    {},
-    `The record of ${nameOf(other.record, other.reference)} ends, and what it holds (${other.cases}) goes to ${name}. This cannot be undone.`,
-  );
-  if (
-    (await ask("Merge these records?", [warning, sideBySide(columns, [])], ["Merge", "Cancel"])) !==
-    "Merge"
-  )
-    return null;
-  return overruling(
-    (overrule_reason) =>
-      post(`patients/${record.id}:merge`, { other_record_id: other.record.id, overrule_reason }),
-    columns,
-  );
-}
-
-export async function deletePatient({ record, cases, images }) {
-  const films = images.filter(({ is_film }) => is_film).length;
-  const approved = cases.filter(({ approval }) => approval).length;
-  const held = `${counted(cases.length, "case")}${approved ? ` (${approved} approved)` : ""}, ${counted(films, "film")} and ${counted(images.length - films, "photo")}`;
-  const content = [
-    h("p", { class: "note" }, particulars(record.identity)),
-    h(
-      "p",
-      {},
-      `This erases the record with ${held}, every revision, and any exercise made from them with the students' work. Results that were sent to an EHR or a PACS are withdrawn where it allows that.`,
-    ),
-    h("p", {}, "This cannot be undone."),
-  ];
-  if (
-    (await ask(`Delete ${nameOf(record, cases[0]?.reference)}?`, content, [
-      "Keep the patient",
-      "Delete",
-    ])) !== "Delete"
-  )
-    return null;
-  return call("DELETE", `patients/${record.id}`);
+  const view = () =>
+    html`<p>
+        The record of ${nameOf(other.record, other.reference)} ends, and what it holds
+        (${other.cases}) goes to ${name}. This cannot be undone.
+      </p>
+      ${sideBySide(columns, [])}`;
+  if ((await ask("Merge these records?", view, ["Merge", "Cancel"])) !== "Merge") return null;
+  const both = { record_id: record.id, other_record_id: other.record.id };
+  /** @param {string} overrule_reason */
+  const merge = (overrule_reason) =>
+    call("POST /v1/patients/{record_id}:merge", { ...both, overrule_reason });
+  return overruling(merge, columns);
 }

@@ -1,64 +1,92 @@
-// @ts-nocheck
-// biome-ignore-all lint: not ported yet
 // Choosing a patient in a dialog: one who is found by a search, or a new one.
-import { get } from "./old-api.js";
-import { field, h, latest, put } from "./dom.js";
-import { choice } from "./old-forms.js";
+import { call } from "./api.js";
+import { choice } from "./choice.js";
+import { field, valueIn } from "./controls.js";
 import { nameOf, particulars } from "./identity.js";
+import { resource } from "./resource.js";
+import { act, html, live, nothing, ref } from "./ui.js";
 import { counted } from "./words.js";
-
-const MAX_FOUND = 6;
+/** @import { PatientRecord } from "./openapi.js" */
 
 /**
- * `value()` is { record, reference }, or { identity } for a new patient.
- * `suggested` are such values, shown until something is searched for. `except` is a record's id.
+ * `reference` is their latest case's, and `cases` says how many they have.
+ * @typedef {{ record: PatientRecord, reference?: string, cases?: string }} Known
  */
-export function patientPicker({ suggested = [], except = "", offersNew = false } = {}) {
-  const [name, number] = [h("input", { maxlength: 200 }), h("input", { maxlength: 64 })];
-  const fresh = {
-    value: "new",
-    words: "A new patient",
-    more: h("div", { class: "pair" }, field("Name, if known", name), field("ID, if known", number)),
-  };
-  const search = h("input", { type: "search", oninput: () => look() });
-  const list = h("div");
-  let chosen;
 
-  function offer(patients, remark) {
-    const options = patients.map((patient) => ({
-      value: patient,
-      words: nameOf(patient.record, patient.reference),
-      note: [particulars(patient.record.identity), patient.cases]
-        .filter((words) => words)
-        .join(" · "),
-    }));
-    if (offersNew) options.push(fresh);
-    chosen = choice("The patient", options);
-    search.setCustomValidity(options.length ? "" : "Find the patient, and choose them.");
-    put(list, remark && h("p", { class: "note" }, remark), chosen.element);
-  }
+const MAX_FOUND = 6;
+const NEW = "new";
 
-  const look = latest(async () => {
-    if (!search.value.trim()) return offer(suggested);
-    const { patients, next_page_token } = await get("patients", {
-      search: search.value,
-      page_size: MAX_FOUND,
-    });
-    const found = patients
+/**
+ * @param {object} options
+ * @param {Known[]} [options.suggested] Shown until something is searched for.
+ * @param {string} [options.except] A record's id.
+ * @param {boolean} [options.offersNew]
+ */
+export function patientPicker({ suggested = [], except = "", offersNew = false }) {
+  const typed = { search: "", name: "", patient_id: "" };
+  const which = choice("The patient");
+  const found = resource((/** @type {string} */ search) =>
+    call("GET /v1/patients", { search, page_size: MAX_FOUND }),
+  );
+
+  /** @returns {{ patients: Known[], remark?: string }} */
+  function offered() {
+    if (!typed.search.trim()) return { patients: suggested };
+    const { value, error } = found(typed.search);
+    if (error || !value) return { patients: [], remark: error?.message };
+    const patients = value.patients
       .filter(({ record }) => record.id !== except)
       .map(({ record, latest_case, case_count }) => ({
         record,
         reference: latest_case?.reference,
         cases: counted(case_count, "case"),
       }));
-    if (next_page_token) offer(found, "More patients match. Type more of the name or ID.");
-    else offer(found, !found.length && "No patient is found.");
-  });
+    if (value.next_page_token) {
+      return { patients, remark: "More patients match. Type more of the name or ID." };
+    }
+    return { patients, remark: patients.length ? "" : "No patient is found." };
+  }
 
-  offer(suggested);
-  const value = () =>
-    chosen.value() === "new"
-      ? { identity: { name: name.value.trim(), patient_id: number.value.trim() } }
-      : chosen.value();
-  return { element: h("div", {}, field("Find a patient by name or ID", search), list), value };
+  /**
+   * @param {keyof typeof typed} name
+   * @param {number} maxLength
+   * @param {string} [fault]
+   */
+  function input(name, maxLength, fault = "") {
+    const keep = (/** @type {Event} */ event) => Object.assign(typed, { [name]: valueIn(event) });
+    return html`<input
+      type=${name === "search" ? "search" : "text"}
+      maxlength=${maxLength}
+      .value=${live(typed[name])}
+      @input=${act(keep)}
+      ${ref((element) => /** @type {HTMLInputElement | undefined} */ (element)?.setCustomValidity(fault))}
+    />`;
+  }
+
+  function view() {
+    const { patients, remark } = offered();
+    /** @type {import("./choice.js").Option[]} */
+    const options = patients.map(({ record, reference, cases }) => ({
+      key: record.id,
+      words: nameOf(record, reference),
+      note: [particulars(record.identity), cases].filter(Boolean).join(" · "),
+    }));
+    if (offersNew) {
+      const more = html`<div class="pair">
+        ${field("Name, if known", input("name", 200))}
+        ${field("ID, if known", input("patient_id", 64))}
+      </div>`;
+      options.push({ key: NEW, words: "A new patient", more });
+    }
+    const fault = options.length ? "" : "Find the patient, and choose them.";
+    return html`${field("Find a patient by name or ID", input("search", 200, fault))}
+    ${remark ? html`<p class="note">${remark}</p>` : nothing} ${which.view(options)}`;
+  }
+
+  return {
+    view,
+    /** The chosen patient, unless it is a new one. */
+    known: () => offered().patients.find(({ record }) => record.id === which.chosen()),
+    newIdentity: () => ({ name: typed.name.trim(), patient_id: typed.patient_id.trim() }),
+  };
 }

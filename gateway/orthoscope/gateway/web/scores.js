@@ -1,149 +1,163 @@
-// @ts-nocheck
-// biome-ignore-all lint: not ported yet
-// The experiment's tables and charts.
-import { h, notes, s, table } from "./dom.js";
+// The experiment's tables and charts. The model has no figure where the reference is its own point.
+import { chart } from "./chart.js";
+import { table } from "./controls.js";
+import { html, nothing } from "./ui.js";
 import { figure, signed } from "./words.js";
+/** @import { ClassificationRow, Detection, DetectionRow, PairedTest, Results } from "./openapi.js" */
 
-const GROUPS = { model: "Model", unaided: "Student alone", assisted: "Student with model" };
+const GROUPS = /** @type {const} */ (["model", "unaided", "assisted"]);
+const LABELS = { model: "Model", unaided: "Student alone", assisted: "Student with model" };
+const COLUMNS = [">Model", ">Alone", ">With model"];
 const SDR_MM = [2, 2.5, 3, 4];
-const groups = Object.keys(GROUPS);
+const NONE = "–";
 
-/** Columns side by side. `series` maps a class name to a value for each of `names`. */
-function chart(title, names, series, most) {
-  const kinds = Object.keys(series);
-  const values = Object.values(series).flat();
-  const [low, high] = [Math.min(0, ...values), most ?? Math.max(1, ...values)];
-  const [width, height, slot] = [
-    names.length > 12 ? 1000 : 480,
-    190,
-    ((names.length > 12 ? 1000 : 480) - 36) / names.length,
+/** @typedef {(typeof GROUPS)[number]} Group */
+
+/** @type {(value: number | undefined, digits: number) => string} */
+const cell = (value, digits) => (value === undefined ? NONE : figure(value, digits));
+
+/** @type {(name: string, value: (group: Group) => number | undefined, digits: number) => string[]} */
+const row = (name, value, digits) => [name, ...GROUPS.map((group) => cell(value(group), digits))];
+
+/** @param {(group: Group) => (number | undefined)[]} valuesOf */
+const series = (valuesOf) =>
+  GROUPS.map((kind) => ({ kind, label: LABELS[kind], values: valuesOf(kind) }));
+
+/** @param {ClassificationRow} measurement */
+const shortName = ({ name }) => name.replace("ISBI_", "");
+
+/** @param {Detection} [errors] */
+export const errorCell = (errors) =>
+  errors ? `${figure(errors.mre_mm)} (${figure(errors.sdr[0], 0)}%)` : NONE;
+
+/**
+ * @param {string} heading
+ * @param {DetectionRow} figures
+ * @param {ClassificationRow} [scr]
+ */
+function summary(heading, figures, scr) {
+  const rows = [
+    row("MRE, mm", (group) => figures[group]?.mre_mm, 2),
+    row("SD, mm", (group) => figures[group]?.sd_mm, 2),
+    ...SDR_MM.map((mm, i) => row(`SDR ${mm} mm, %`, (group) => figures[group]?.sdr[i], 1)),
   ];
-  const y = (value) => 10 + ((high - value) / (high - low)) * (height - 34);
-  const ticks = [...new Set([low, 0, high / 2, high].map(Math.round))];
-  const columns = names.map((name, i) => {
-    const column = (kind, k) => {
-      const [value, thick] = [series[kind][i], (0.72 * slot) / kinds.length];
-      const box = {
-        x: 34 + slot * (i + 0.14) + k * thick,
-        y: y(Math.max(value, 0)),
-        width: thick - 1,
-        height: Math.abs(y(value) - y(0)),
-      };
-      return s("rect", { ...box, class: kind }, s("title", {}, `${name}: ${figure(value)}`));
-    };
-    return [kinds.map(column), s("text", { x: 34 + slot * (i + 0.5), y: height - 8 }, name)];
-  });
-  const grid = ticks.map((tick) => [
-    s("line", { x1: 32, x2: width, y1: y(tick), y2: y(tick) }),
-    s("text", { x: 14, y: y(tick) + 4 }, figure(tick, 0)),
-  ]);
-  const key =
-    kinds.length > 1 &&
-    h(
-      "p",
-      { class: "note" },
-      kinds.map((kind) => h("span", { class: `key ${kind}` }, GROUPS[kind])),
-    );
-  return h(
-    "figure",
-    { class: names.length > 12 && "wide" },
-    h("figcaption", {}, title),
-    s(
-      "svg",
-      { class: "chart", viewBox: `0 0 ${width} ${height}`, role: "img", "aria-label": title },
-      grid,
-      columns,
-    ),
-    key,
+  if (scr) rows.push(row("SCR, %", (group) => scr[group], 1));
+  return table([heading, ...COLUMNS], rows);
+}
+
+/**
+ * Where the model was scored on fewer points, it stands beside students only on those.
+ * @param {Results} results
+ * @param {DetectionRow} overall
+ */
+function headline({ moved_points, classification, notices }, overall) {
+  const ofAll = moved_points ? { ...overall, model: undefined } : overall;
+  return html`${summary("Against the instructor", ofAll, classification.at(-1))}
+    <p>
+      Decisions changed: ${overall.changed}. Of those, ${overall.took_model_point} took the model's
+      point and ${overall.improved} came nearer to the instructor's.
+    </p>
+    ${notices.map(({ message }) => html`<p class="callout">${message}</p>`)}
+    ${moved_points ? summary("Only the points that the instructor moved", moved_points) : nothing}`;
+}
+
+/**
+ * @param {Results} results
+ * @param {DetectionRow} overall
+ */
+function distances({ moved_points }, overall) {
+  const figures = moved_points ?? overall;
+  return chart(
+    `${moved_points ? "Moved points" : "Points"} within each distance (SDR), %`,
+    SDR_MM.map((mm) => `${mm} mm`),
+    series((group) => figures[group]?.sdr ?? []),
+    100,
   );
 }
 
-const byGroup = (values) => Object.fromEntries(groups.map((group) => [group, values(group)]));
-
-function errors(first, rows) {
-  const cell = (d) => `${figure(d.mre_mm)} (${figure(d.sdr[0], 0)}%)`;
-  const cells = rows.map((row) => [
-    row.name,
-    ...groups.map((group) => cell(row[group])),
-    `${row.changed}`,
-  ]);
-  return table([first, ">Model", ">Alone", ">With model", ">Changed"], cells);
+/** @param {Results} results */
+function chartsOfClass({ classification, by_landmark: points }) {
+  const codes = points.map(({ name }) => name);
+  const gains = points.map(({ assisted, unaided }) => assisted.sdr[0] - unaided.sdr[0]);
+  const agreement = chart(
+    "Tracings in the instructor's class (SCR), %",
+    classification.map(shortName),
+    series((group) => classification.map((measurement) => measurement[group])),
+    100,
+  );
+  return [
+    classification.length ? agreement : nothing,
+    chart("Gain in SDR at 2 mm with the model, in percentage points", codes, [
+      { kind: "assisted", label: "", values: gains },
+    ]),
+    chart("Decisions changed", codes, [
+      { kind: "unaided", label: "", values: points.map(({ changed }) => changed) },
+    ]),
+  ];
 }
 
-export function scores(results, ofClass = false) {
-  const { overall, by_landmark: points, classification, tests } = results;
-  const scr = classification.at(-1);
-  const classes = classification.map((row) => ({ ...row, name: row.name.replace("ISBI_", "") }));
-  const row = (name, value, digits = 1) => [
-    name,
-    ...groups.map((group) => figure(value(group), digits)),
-  ];
-  const codes = points.map(({ name }) => name);
-  const test = ({ name, difference, t, p }) => [
+/** @param {PairedTest[]} tests */
+function didItHelp(tests) {
+  const rows = tests.map(({ name, difference, t, p }) => [
     name,
     signed(figure(difference, 2)),
-    t === undefined ? "–" : figure(t, 2),
-    p === undefined ? "–" : p < 0.001 ? "< 0.001" : figure(p, 3),
-  ];
-  return [
-    table(
-      ["Against the instructor", ">Model", ">Alone", ">With model"],
-      [
-        row("MRE, mm", (group) => overall[group].mre_mm, 2),
-        row("SD, mm", (group) => overall[group].sd_mm, 2),
-        ...SDR_MM.map((mm, i) => row(`SDR ${mm} mm, %`, (group) => overall[group].sdr[i])),
-        ...(scr ? [row("SCR, %", (group) => scr[group])] : []),
-      ],
-    ),
-    h(
-      "p",
-      {},
-      `Decisions changed: ${overall.changed}. Of those, ${overall.took_model_point} took the model's point and ${overall.improved} came nearer to the instructor's.`,
-    ),
-    results.notices.map(({ message }) => h("p", { class: "callout" }, message)),
-    h(
-      "div",
-      { class: "charts" },
-      chart(
-        "Points within each distance (SDR), %",
-        SDR_MM.map((mm) => `${mm} mm`),
-        byGroup((group) => overall[group].sdr),
-        100,
-      ),
-      ofClass &&
-        scr &&
-        chart(
-          "Tracings in the instructor's class (SCR), %",
-          classes.map(({ name }) => name),
-          byGroup((group) => classes.map((c) => c[group])),
-          100,
-        ),
-      ofClass &&
-        chart("Gain in SDR at 2 mm with the model, in percentage points", codes, {
-          assisted: points.map((p) => p.assisted.sdr[0] - p.unaided.sdr[0]),
-        }),
-      ofClass && chart("Decisions changed", codes, { unaided: points.map((p) => p.changed) }),
-    ),
-    ofClass && [
-      h("h2", {}, "Did the model help?"),
-      tests.length ? table(["Figure", ">Mean change", ">t", ">p"], tests.map(test)) : null,
-      notes([
-        {
-          message: `Paired t-tests over students${tests.length ? "" : " need two students"}. The second tracing is also a second look, so not all of a gain is the model's.`,
-        },
-      ]),
-      h("h2", {}, "By student"),
-      errors("Student", results.by_student),
-    ],
-    h("h2", {}, "By landmark"),
-    notes([{ message: "MRE in mm, with the share within 2 mm." }]),
-    errors("Point", points),
-    scr && [
-      h("h2", {}, "By measurement"),
-      table(
-        ["SCR, %", ">Model", ">Alone", ">With model"],
-        classes.map((c) => row(c.name, (group) => c[group], 0)),
-      ),
-    ],
-  ];
+    cell(t, 2),
+    p !== undefined && p < 0.001 ? "< 0.001" : cell(p, 3),
+  ]);
+  return html`<h2>Did the model help?</h2>
+    ${tests.length ? table(["Figure", ">Mean change", ">t", ">p"], rows) : nothing}
+    <p class="note">
+      Paired t-tests over students${tests.length ? "" : " need two students"}. The second tracing is
+      also a second look, so not all of a gain is the model's.
+    </p>`;
+}
+
+/** @param {DetectionRow[]} students */
+function byStudent(students) {
+  const rows = students.map(({ name, unaided, assisted, changed }) => [
+    name,
+    errorCell(unaided),
+    errorCell(assisted),
+    changed,
+  ]);
+  return html`<h2>By student</h2>
+    <p class="note">
+      MRE in mm, with the share within 2 mm, over the exercises that each finished.
+    </p>
+    ${table(["Student", ">Alone", ">With model", ">Changed"], rows)}`;
+}
+
+/** @param {Results} results */
+function details({ by_landmark, classification }) {
+  const points = by_landmark.map((point) => [
+    point.name,
+    ...GROUPS.map((group) => errorCell(point[group])),
+    point.changed,
+  ]);
+  const classes = classification.map((each) => row(shortName(each), (group) => each[group], 0));
+  return html`<h2>By landmark</h2>
+    <p class="note">MRE in mm, with the share within 2 mm.</p>
+    ${table(["Point", ...COLUMNS, ">Changed"], points)}
+    ${
+      classes.length
+        ? html`<h2>By measurement</h2>
+            ${table(["SCR, %", ...COLUMNS], classes)}`
+        : nothing
+    }`;
+}
+
+/** @param {Results} [results] Of one attempt. */
+export function ownScores(results) {
+  if (!results?.overall) return nothing;
+  return html`${headline(results, results.overall)}
+    <div class="charts">${distances(results, results.overall)}</div>
+    ${details(results)}`;
+}
+
+/** @param {Results} results */
+export function classScores(results) {
+  if (!results.overall) return nothing;
+  return html`${headline(results, results.overall)}
+    <div class="charts">${distances(results, results.overall)} ${chartsOfClass(results)}</div>
+    ${didItHelp(results.tests)} ${byStudent(results.by_student)} ${details(results)}`;
 }

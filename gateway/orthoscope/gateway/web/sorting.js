@@ -1,99 +1,107 @@
-// @ts-nocheck
-// biome-ignore-all lint: not ported yet
 // Whose the files are that do not say so themselves.
-import { may, post } from "./old-api.js";
-import { ask, h } from "./dom.js";
-import { patientOf } from "./filing.js";
-import { choice } from "./old-forms.js";
+import { choice } from "./choice.js";
+import { ask } from "./dialogs.js";
 import { patientPicker } from "./patient-picker.js";
+import { html, nothing } from "./ui.js";
 import { counted } from "./words.js";
+/** @import { Filing } from "./filing.js" */
+/** @import { Case } from "./openapi.js" */
 
 const MAX_VISIT_PHOTOS = 8; // a whole series; more may be several patients'
-const NOT_SAID = "Nobody said whose it is.";
+const MAX_SUGGESTED = 5;
 
-/** The film, if the files are one film with a visit's photos. */
-async function onlyFilm(files) {
-  if (files.length === 1) return files[0];
-  if (files.length > 1 + MAX_VISIT_PHOTOS || !may("analyze")) return null;
-  const others = [];
-  for (const file of files) {
-    const { view } = await post("photos:assess", file).catch(() => ({}));
-    if (!/BITE|OCCLUSAL/.test(view)) others.push(file);
-    if (others.length > 1) return null;
-  }
-  return others[0];
+/** @param {Filing} filing */
+const pickerFor = (filing) =>
+  patientPicker({ suggested: filing.patients.slice(-MAX_SUGGESTED), offersNew: true });
+
+/**
+ * The one that names the visit, if the drop is one file, or one film with a visit's photos.
+ * @param {Filing} filing
+ */
+function firstOfOneVisit({ waiting, filed, outcomes }) {
+  if (filed.length || waiting.length > 1 + MAX_VISIT_PHOTOS) return undefined;
+  if (waiting.length === 1) return waiting[0];
+  const films = waiting.filter((file) => !outcomes.get(file)?.waiting?.is_photo);
+  return films.length === 1 ? films[0] : undefined;
 }
 
-async function asOneVisit(filing, film, files) {
+/**
+ * @param {Filing} filing
+ * @param {File} first
+ */
+async function asOneVisit(filing, first) {
+  /** @type {Case | undefined} */
   let opened;
-  for (const file of new Set([film, ...files])) {
+  for (const file of new Set([first, ...filing.waiting])) {
     if (opened) await filing.intoCase(file, opened.id, opened.record);
     else opened = (await filing.underNewPatient(file))?.case;
   }
 }
 
-/** `patient` is a picker's value. A new one is opened with the first file that is accepted. */
-async function asOnePatient(filing, files, patient) {
+/**
+ * A new patient is opened with the first file that is accepted.
+ * @param {Filing} filing
+ * @param {File[]} files
+ * @param {ReturnType<typeof patientPicker>} picker
+ */
+async function asOnePatient(filing, files, picker) {
+  let record = picker.known()?.record;
   for (const file of files) {
-    const filed = await (patient.record
-      ? filing.underPatient(file, patient.record)
-      : filing.underNewPatient(file, patient.identity));
-    if (filed) patient = patientOf(filed.case);
+    const filed = await (record
+      ? filing.underPatient(file, record)
+      : filing.underNewPatient(file, picker.newIdentity()));
+    if (filed && !filed.already_held) record = filed.case.record;
   }
 }
 
-async function oneByOne(filing, files) {
+/** @param {Filing} filing */
+async function oneByOne(filing) {
+  const files = filing.waiting;
   for (const [i, file] of files.entries()) {
-    const picker = patientPicker({ suggested: filing.patients.slice(-5), offersNew: true });
+    const picker = pickerFor(filing);
     const url = /^image\/(jpeg|png|webp|bmp)$/.test(file.type) && URL.createObjectURL(file);
-    const content = [
-      url && h("img", { class: "glimpse", src: url, alt: file.name }),
-      picker.element,
-    ];
-    const answer = await ask(`Whose is ${file.name}? (${i + 1} of ${files.length})`, content, [
-      "Add it",
-      "Leave it out",
-      "Stop",
-    ]);
+    const glimpse = url ? html`<img class="glimpse" src=${url} alt=${file.name} />` : nothing;
+    const answer = await ask(
+      `Whose is ${file.name}? (${i + 1} of ${files.length})`,
+      () => [glimpse, picker.view()],
+      ["Add it", "Leave it out", "Stop"],
+    );
     if (url) URL.revokeObjectURL(url);
-    if (answer === "Add it") await asOnePatient(filing, [file], picker.value());
+    if (answer === "Add it") await asOnePatient(filing, [file], picker);
     else if (answer !== "Leave it out") return;
   }
 }
 
-/** No answer is chosen beforehand, so that a hasty Enter cannot make many patients one. */
-async function askWhose(filing, files) {
-  const picker = patientPicker({ suggested: filing.patients.slice(-5), offersNew: true });
-  const how = choice("Whose they are", [
-    { value: "one", words: "They are all one patient's", more: picker.element },
-    {
-      value: "each",
-      words: "Each is a different patient's",
-      note: "Each gets a new record, under the file's name.",
-    },
-    { value: "ask", words: "I will say for each file" },
-  ]);
-  const content = [
-    h("p", {}, "Their headers hold no patient ID."),
-    h("p", { class: "note file-names", tabindex: 0 }, files.map(({ name }) => name).join(", ")),
-    how.element,
-  ];
-  if (
-    (await ask(`Whose are these ${counted(files.length, "file")}?`, content, [
-      "Go on",
-      "Leave them out",
-    ])) !== "Go on"
-  )
-    return;
-  if (how.value() === "one") return asOnePatient(filing, files, picker.value());
-  if (how.value() === "ask") return oneByOne(filing, files);
+/**
+ * No answer is chosen beforehand, so that a hasty Enter cannot make many patients one.
+ * @param {Filing} filing
+ */
+async function askWhose(filing) {
+  const [files, picker, how] = [filing.waiting, pickerFor(filing), choice("Whose they are")];
+  const view = () =>
+    html`<p>Their headers hold no patient ID.</p>
+      <p class="note file-names" tabindex="0">${files.map(({ name }) => name).join(", ")}</p>
+      ${how.view([
+        { key: "one", words: "They are all one patient's", more: picker.view() },
+        {
+          key: "each",
+          words: "Each is a different patient's",
+          note: "Each gets a new record, under the file's name.",
+        },
+        { key: "ask", words: "I will say for each file" },
+      ])}`;
+  const title = `Whose are these ${counted(files.length, "file")}?`;
+  if ((await ask(title, view, ["Go on", "Leave them out"])) !== "Go on") return;
+  if (how.chosen() === "one") return asOnePatient(filing, files, picker);
+  if (how.chosen() === "ask") return oneByOne(filing);
   for (const file of files) await filing.underNewPatient(file);
 }
 
-export async function sortUnknown(filing, files) {
-  for (const file of files) filing.leaveOut(file, NOT_SAID);
-  const film = !filing.filed.length && (await onlyFilm(files));
-  if (film) await asOneVisit(filing, film, files);
-  else if (files.length === 1) await oneByOne(filing, files);
-  else await askWhose(filing, files);
+/** @param {Filing} filing */
+export async function sortWaiting(filing) {
+  if (filing.isStopped || !filing.waiting.length) return;
+  const first = firstOfOneVisit(filing);
+  if (first) await asOneVisit(filing, first);
+  else if (filing.waiting.length === 1) await oneByOne(filing);
+  else await askWhose(filing);
 }

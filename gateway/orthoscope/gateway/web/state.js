@@ -7,6 +7,7 @@
  */
 
 export const state = {
+  /** The sign-in's token. */
   key: "",
   /** @type {Caller | null} */
   caller: null,

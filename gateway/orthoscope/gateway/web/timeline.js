@@ -1,211 +1,210 @@
-// @ts-nocheck
-// biome-ignore-all lint: not ported yet
 // A patient's page: who they are, and their films and photos over time, case by case.
-import { get, may, picture, post } from "./old-api.js";
+import { call, hasCode, picture } from "./api.js";
 import { badges } from "./cases.js";
-import { button, chooseFiles, h, put, reporting, takeDrops, toast } from "./dom.js";
+import { button, chooseFiles, drops } from "./controls.js";
+import { confirmDeleteCase, confirmDeletePatient } from "./deleting.js";
+import { Draft } from "./drafts.js";
 import { inFull, nameOf, overruled, particulars, stageOf } from "./identity.js";
 import { caseName, editImage, moveImage, overruleImage } from "./image-dialogs.js";
-import { misfiledIn } from "./overruling.js";
-import { deletePatient, editPatient, mergeInto } from "./patient-dialogs.js";
+import { editPatient, mergeInto } from "./patient-dialogs.js";
+import { may } from "./state.js";
+import { act, html, nothing, ref, repeat, toast } from "./ui.js";
 import { addToCase, addToPatient } from "./uploads.js";
 import { capitalised, day, years } from "./words.js";
+/** @import { CaseSummary, PatientRecord, Timeline, TimelineImage } from "./openapi.js" */
 
-export async function timelinePage(id) {
-  const element = h("div", { class: "sheet" });
-  let timeline;
-  let misfiled;
+const OVERTAKEN =
+  "Someone else changed this patient, and you now see their change. Check it, and try again.";
 
-  // A preview is large, so it is fetched only when it comes into sight.
+/** @param {unknown[]} parts */
+const dotted = (parts) => parts.filter(Boolean).join(" · ");
+/** @param {string | undefined} words */
+const small = (words) => (words ? html`<small>${words}</small>` : nothing);
+/** @param {unknown} controls */
+const ifWriter = (controls) => (may("write") ? controls : nothing);
+
+/** @param {PatientRecord} record */
+function aliasesView({ aliases }) {
+  if (!aliases.length) return nothing;
+  const rows = aliases.map(
+    ({ identity, overruling }) =>
+      html`<li>${inFull(identity)}${small(overruling && overruled(overruling))}</li>`,
+  );
+  return html`<section class="aliases">
+    <h2>Also known as</h2>
+    <ul>
+      ${rows}
+    </ul>
+  </section>`;
+}
+
+/**
+ * By each one's first image. Empty cases come last.
+ * @param {Timeline} timeline
+ */
+function casesInOrder({ cases, images }) {
+  const byId = new Map(cases.map((held) => [held.id, held]));
+  const ids = new Set([...images.map(({ case_id }) => case_id), ...[...byId.keys()].reverse()]);
+  return [...ids].flatMap((id) => byId.get(id) ?? []);
+}
+
+/** A preview is large, so it is fetched only when it comes into sight. */
+function thumbnails() {
+  const load = act(async (/** @type {HTMLImageElement} */ img) => {
+    const { case_id = "", image_id = "" } = img.dataset;
+    img.src = await picture("GET /v1/cases/{case_id}/images/{image_id}/preview", {
+      case_id,
+      image_id,
+    });
+  });
   const watcher = new IntersectionObserver((entries) => {
     for (const { target } of entries.filter((entry) => entry.isIntersecting)) {
       watcher.unobserve(target);
-      reporting(async () => (target.src = await picture(target.dataset.path)))();
+      load(/** @type {HTMLImageElement} */ (target));
     }
   });
+  const watch = (/** @type {Element | undefined} */ img) => {
+    if (img && !img.hasAttribute("src")) watcher.observe(img);
+  };
+  return {
+    /** @param {TimelineImage} item */
+    view: ({ case_id, image }) =>
+      html`<img alt="" data-case_id=${case_id} data-image_id=${image.id} ${ref(watch)} />`,
+    leave: () => watcher.disconnect(),
+  };
+}
 
-  async function load() {
-    timeline = await get(`patients/${id}/timeline`);
-    misfiled = misfiledIn(timeline);
-    watcher.disconnect();
-    put(
-      element,
-      heading(),
-      aliases(),
-      casesInOrder().map(section),
-      may("write")
-        ? zone()
-        : !timeline.cases.length && h("p", { class: "note" }, "This patient has no case."),
-    );
+/** @param {string} record_id */
+export async function timelinePage(record_id) {
+  const load = () => call("GET /v1/patients/{record_id}/timeline", { record_id });
+  let timeline = await load();
+  const thumbnail = thumbnails();
+
+  /**
+   * Makes a change, and then shows the record as it stands.
+   * @param {Promise<unknown>} changing It gives null if nothing was done.
+   */
+  async function after(changing) {
+    try {
+      if ((await changing) === null) return;
+    } catch (error) {
+      if (!hasCode(error, "CONFLICT")) throw error;
+      toast(OVERTAKEN, "error");
+    }
+    timeline = await load();
   }
 
-  /** A handler that makes a change, and then shows the record as it stands. */
-  const changing =
-    (change) =>
-    async (...given) => {
-      try {
-        if ((await change(...given)) === null) return;
-      } catch (error) {
-        if (error.code !== "CONFLICT") throw error;
-        toast(
-          "Someone else changed this patient, and you now see their change. Check it, and try again.",
-          "error",
-        );
-      }
-      await load();
-    };
+  async function deletePatient() {
+    timeline = await load(); // so that the question names all that would go
+    if (!(await confirmDeletePatient(timeline))) return;
+    await call("DELETE /v1/patients/{record_id}", { record_id });
+    for (const { id } of timeline.cases) new Draft(id).clear();
+    location.hash = "#/";
+  }
 
-  async function remove() {
-    if (await deletePatient(timeline)) location.hash = "#/";
+  /** @param {string} case_id */
+  async function deleteCase(case_id) {
+    if (!(await confirmDeleteCase(await call("GET /v1/cases/{case_id}", { case_id })))) return;
+    await call("DELETE /v1/cases/{case_id}", { case_id });
+    new Draft(case_id).clear();
+    const goesWithIt = timeline.record.implicit && timeline.cases.length === 1;
+    if (goesWithIt) location.hash = "#/";
+    else timeline = await load();
   }
 
   async function openCase() {
-    location.hash = `#/cases/${(await post("cases", { record_id: timeline.record.id })).id}`;
+    const isBlank = (/** @type {CaseSummary} */ held) =>
+      held.status === "CASE_STATUS_EMPTY" && held.revision === 1 && !held.reference;
+    const { id } = timeline.cases.find(isBlank) ?? (await call("POST /v1/cases", { record_id }));
+    location.hash = `#/cases/${id}`;
+  }
+
+  /**
+   * @param {File[]} files
+   * @param {Element} [target]
+   */
+  function add(files, target) {
+    const caseId = target?.closest("[data-case]")?.getAttribute("data-case");
+    const { record } = timeline;
+    return after(caseId ? addToCase(files, caseId, record) : addToPatient(files, record));
   }
 
   function heading() {
     const { record, cases } = timeline;
-    const about = [
-      particulars(record.identity),
-      record.population && `${capitalised(record.population)} norms`,
-    ]
-      .filter((words) => words)
-      .join(" · ");
-    const actions = [
-      button(
-        "Edit…",
-        changing(() => editPatient(timeline)),
-      ),
-      button("New case", openCase),
-      button(
-        "Merge…",
-        changing(() => mergeInto(timeline)),
-      ),
-      button("Delete…", remove),
-    ];
-    const who = h(
-      "div",
-      { class: "who" },
-      h("h1", {}, nameOf(record, cases[0]?.reference)),
-      h("p", { class: "note" }, about || "No ID, birth date or sex is recorded."),
-    );
-    return h("div", { class: "row" }, who, may("write") && h("div", { class: "row" }, actions));
+    const norms = record.population && `${capitalised(record.population)} norms`;
+    const about = dotted([particulars(record.identity), norms]);
+    return html`<div class="row">
+      <div class="who">
+        <h1>${nameOf(record, cases[0]?.reference)}</h1>
+        <p class="note">${about || "No ID, birth date or sex is recorded."}</p>
+      </div>
+      ${ifWriter(
+        html`<div class="row">
+          ${button("Edit…", () => after(editPatient(timeline)))} ${button("New case", openCase)}
+          ${button("Merge…", () => after(mergeInto(timeline)))} ${button("Delete…", deletePatient)}
+        </div>`,
+      )}
+    </div>`;
   }
 
-  function aliases() {
-    const alias = ({ identity, overruling }) =>
-      h("li", {}, inFull(identity), overruling && h("small", {}, overruled(overruling)));
-    const known = timeline.record.aliases;
-    return (
-      known.length > 0 &&
-      h(
-        "section",
-        { class: "aliases" },
-        h("h2", {}, "Also known as"),
-        h("ul", {}, known.map(alias)),
-      )
-    );
-  }
-
-  /** By each one's first image. Empty cases come last. */
-  function casesInOrder() {
-    const byId = new Map(timeline.cases.map((held) => [held.id, held]));
-    const ids = new Set([
-      ...timeline.images.map(({ case_id }) => case_id),
-      ...[...byId.keys()].reverse(),
-    ]);
-    return [...ids].map((caseId) => byId.get(caseId)).filter((held) => held);
-  }
-
+  /** @param {CaseSummary} held */
   function section(held) {
     const images = timeline.images.filter(({ case_id }) => case_id === held.id);
-    return h(
-      "section",
-      { class: "visit", "data-case": held.id },
-      h(
-        "div",
-        { class: "row" },
-        h("h2", {}, h("a", { href: `#/cases/${held.id}` }, caseName(held, timeline.images))),
-        badges(held),
-      ),
-      h(
-        "ul",
-        { class: "tiles" },
-        images.map((item) => tile(held, item)),
-      ),
-    );
+    const remove = button("Delete this empty case…", () => deleteCase(held.id));
+    return html`<section class="visit" data-case=${held.id}>
+      <div class="row">
+        <h2><a href="#/cases/${held.id}">${caseName(held, timeline.images)}</a></h2>
+        ${badges(held)} ${images.length ? nothing : ifWriter(remove)}
+      </div>
+      <ul class="tiles">
+        ${repeat(
+          images,
+          ({ image }) => image.id,
+          (item) => tile(held, item),
+        )}
+      </ul>
+    </section>`;
   }
 
-  function tile(held, { image, is_film, age_years }) {
+  /**
+   * @param {CaseSummary} held
+   * @param {TimelineImage} item
+   */
+  function tile(held, item) {
+    const { image, is_film, age_years, differences } = item;
     const title = `${is_film ? "Film" : "Photo"}, ${image.date ? day(image.date) : "no date"}`;
-    const thumbnail = h("img", {
-      alt: "",
-      "data-path": `cases/${held.id}/images/${image.id}/preview`,
-    });
-    watcher.observe(thumbnail);
-    const isMisfiled = misfiled.includes(image);
-    const action = (label, change) =>
-      may("write") && button(label, changing(change), { "data-key": `${label} ${image.id}` });
-    return h(
-      "li",
-      { class: "tile" },
-      h("a", { href: `#/cases/${held.id}/images/${image.id}` }, thumbnail, title),
-      h(
-        "small",
-        {},
-        [age_years ? years(age_years) : "Age unknown", stageOf(image)]
-          .filter((words) => words)
-          .join(" · "),
-      ),
-      image.overruling &&
-        h(
-          "small",
-          {},
-          `Its header: ${inFull(image.header.identity)}. ${overruled(image.overruling)}`,
-        ),
-      isMisfiled &&
-        h(
-          "small",
-          {},
-          h(
-            "span",
-            { class: "bad" },
-            `Its header names another patient: ${inFull(image.header.identity)}`,
-          ),
-        ),
-      h(
-        "div",
-        { class: "row" },
-        action("Date…", () => editImage(held, image)),
-        action("Move…", () => moveImage(held, image, timeline)),
-        isMisfiled && action("Same patient…", () => overruleImage(held, image, timeline.record)),
-      ),
-    );
+    const header = inFull(image.header?.identity);
+    const misfiled = html`<small
+      ><span class="bad">Its header names another patient: ${header}</span></small
+    >`;
+    const overrule = () => after(overruleImage(held, image, timeline.record));
+    return html`<li class="tile">
+      <a href="#/cases/${held.id}/images/${image.id}">${thumbnail.view(item)}${title}</a>
+      ${small(dotted([age_years ? years(age_years) : "Age unknown", stageOf(image)]))}
+      ${small(image.overruling && `Its header: ${header}. ${overruled(image.overruling)}`)}
+      ${differences.length ? misfiled : nothing}
+      ${ifWriter(
+        html`<div class="row">
+          ${button("Date…", () => after(editImage(held, image)))}
+          ${button("Move…", () => after(moveImage(held, image, timeline)))}
+          ${differences.length ? button("Same patient…", overrule) : nothing}
+        </div>`,
+      )}
+    </li>`;
   }
 
-  const add = changing((files, target) => {
-    const caseId = target?.closest("[data-case]")?.dataset.case;
-    return caseId
-      ? addToCase(files, caseId, timeline.record)
-      : addToPatient(files, timeline.record);
-  });
-
-  function zone() {
-    const about = h(
-      "p",
-      { class: "note" },
-      "Each joins the case of its date. Drop it on a case to put it there.",
-    );
-    return h(
-      "div",
-      { class: "zone" },
-      h("p", {}, "Drop this patient's films and photos here"),
-      chooseFiles("Add images", add, { class: "main" }),
-      about,
-    );
-  }
-
-  await load();
-  if (may("write")) takeDrops(element, add);
-  return { element, leave: () => watcher.disconnect() };
+  const zone = html`<div class="zone">
+    <p>Drop this patient's films and photos here</p>
+    ${chooseFiles("Add images", add, { kind: "main" })}
+    <p class="note">Each joins the case of its date. Drop it on a case to put it there.</p>
+  </div>`;
+  const dropped = drops(add);
+  const view = () =>
+    html`<div class="sheet" @dragover=${dropped} @dragleave=${dropped} @drop=${dropped}>
+      ${heading()} ${aliasesView(timeline.record)}
+      ${repeat(casesInOrder(timeline), ({ id }) => id, section)}
+      ${timeline.cases.length ? nothing : html`<p class="note">This patient has no case.</p>`}
+      ${ifWriter(zone)}
+    </div>`;
+  return { view, leave: thumbnail.leave };
 }

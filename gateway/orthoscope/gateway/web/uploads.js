@@ -1,102 +1,146 @@
-// @ts-nocheck
-// biome-ignore-all lint: not ported yet
 // A drop of files on a list, a patient or a case, and the summary of what became of them.
-import { ask, chooseFiles, h, table, takeDrops, toast } from "./dom.js";
+import { chooseFiles, drops, table } from "./controls.js";
+import { ask } from "./dialogs.js";
 import { Filing } from "./filing.js";
 import { nameOf } from "./identity.js";
-import { sortUnknown } from "./sorting.js";
+import { whyNot } from "./rights.js";
+import { sortWaiting } from "./sorting.js";
+import { may, state } from "./state.js";
+import { html, nothing, toast } from "./ui.js";
 import { counted } from "./words.js";
+/** @import { Outcome } from "./filing.js" */
+/** @import { Case, FiledImage, PatientRecord } from "./openapi.js" */
 
-function outcomeOf({ filed, error }) {
-  if (error) return [h("span", { class: "bad" }, "Not added. "), error.message];
-  const link = h(
-    "a",
-    { href: `#/cases/${filed.case.id}`, onclick: ({ target }) => target.closest("dialog").close() },
-    nameOf(filed.case.record, filed.case.reference),
-  );
-  return [
-    filed.already_held ? "Already held by " : `${filed.is_film ? "Film" : "Photo"} of `,
-    link,
-  ];
+/** @param {Case} held */
+const whose = ({ record, reference }) => nameOf(record, reference);
+
+/** @param {Outcome} outcome */
+function outcomeView({ filed, why }) {
+  if (!filed) return html`<span class="bad">Not added.</span> ${why}`;
+  const close = (/** @type {Event} */ { target }) =>
+    /** @type {Element} */ (target).closest("dialog")?.close();
+  const what = filed.already_held ? "Already held by" : `${filed.is_film ? "Film" : "Photo"} of`;
+  return html`${what} <a href="#/cases/${filed.case.id}" @click=${close}>${whose(filed.case)}</a>`;
 }
 
-/** A line if all went to one case, and otherwise a table with the refused files first. */
-function summarise({ files, filed, outcomes, patients }) {
+/** @param {Filing} filing */
+function inWords({ files, filed }) {
   const added = filed.filter(({ already_held }) => !already_held);
-  const [held, refused] = [filed.length - added.length, files.length - filed.length];
   const films = added.filter(({ is_film }) => is_film).length;
-  const what = [
-    films && counted(films, "film"),
-    added.length > films && counted(added.length - films, "photo"),
+  const photos = added.length - films;
+  const what = [films && counted(films, "film"), photos && counted(photos, "photo")];
+  const patients = new Map(added.map((each) => [each.case.record.id, whose(each.case)]));
+  const whom = patients.size === 1 ? [...patients.values()] : counted(patients.size, "patient");
+  /** @type {(count: number, how: string) => string | 0} */
+  const were = (count, how) =>
+    count && `${counted(count, "file")} ${count > 1 ? "were" : "was"} ${how}.`;
+  return [
+    added.length && `Added ${what.filter(Boolean).join(" and ")} for ${whom}.`,
+    were(filed.length - added.length, "there already"),
+    were(files.length - filed.length, "not added"),
   ]
-    .filter((words) => words)
-    .join(" and ");
-  const whose =
-    patients.length === 1
-      ? nameOf(patients[0].record, patients[0].reference)
-      : counted(patients.length, "patient");
-  const words = [
-    what && `Added ${what} for ${whose}.`,
-    held && `${counted(held, "file")} ${held > 1 ? "were" : "was"} there already.`,
-    refused && `${counted(refused, "file")} ${refused > 1 ? "were" : "was"} not added.`,
-  ]
-    .filter((sentence) => sentence)
+    .filter(Boolean)
     .join(" ");
-  if (!refused && casesOf(filed).length === 1) return toast(words);
-  const rows = [...outcomes]
-    .toSorted(([, a], [, b]) => Boolean(b.error) - Boolean(a.error))
-    .map(([file, outcome]) => [file.name, outcomeOf(outcome)]);
-  const list = h("div", { class: "scrolling", tabindex: 0 }, table(["File", "Outcome"], rows));
-  ask("What became of the files", [h("p", {}, words), list], ["Close"]);
 }
 
+/**
+ * A line if all are in one case, and otherwise a table with the refused files first.
+ * @param {Filing} filing
+ * @param {(held: Case) => boolean} isAsMeant Not so for a file that another case held already.
+ */
+function summarise(filing, isAsMeant) {
+  const { files, filed, outcomes } = filing;
+  const isPlain = filed.length === files.length && filed.every((each) => isAsMeant(each.case));
+  if (isPlain && casesOf(filed).length === 1) return toast(inWords(filing));
+  const rows = [...outcomes]
+    .toSorted(([, a], [, b]) => Number(!b.filed) - Number(!a.filed))
+    .map(([file, outcome]) => [file.name, outcomeView(outcome)]);
+  const view = () =>
+    html`<p>${inWords(filing)}</p>
+      <div class="scrolling" tabindex="0">${table(["File", "Outcome"], rows)}</div>`;
+  ask("What became of the files", view, ["Close"]);
+}
+
+/** @param {FiledImage[]} filed */
 const casesOf = (filed) => [...new Set(filed.map((each) => each.case.id))];
 
-export async function addToCase(files, caseId, record, added) {
-  const filing = new Filing(files, added);
-  for (const file of files) await filing.intoCase(file, caseId, record);
-  if (files.length) summarise(filing);
-}
-
-export async function addToPatient(files, record) {
+/**
+ * Gives the ids of the cases that the files are in.
+ * @param {File[]} files
+ * @param {(filing: Filing) => Promise<void>} fileAll
+ * @param {(held: Case) => boolean} isAsMeant
+ */
+async function add(files, fileAll, isAsMeant) {
+  if (!may("write")) toast(whyNot("write"), "error");
+  if (!may("write") || !files.length) return [];
   const filing = new Filing(files);
-  for (const file of files) await filing.underPatient(file, record);
-  if (files.length) summarise(filing);
-}
-
-/** Gives the ids of the cases that the files are in. */
-async function sortByPatient(files) {
-  const filing = new Filing(files);
-  for (const file of files) await filing.byHeader(file);
-  const unknown = files.filter(
-    (file) => filing.outcomes.get(file).error?.code === "PATIENT_UNKNOWN",
-  );
-  if (unknown.length) await sortUnknown(filing, unknown);
-  if (files.length) summarise(filing);
+  try {
+    await fileAll(filing);
+  } finally {
+    await filing.end();
+  }
+  summarise(filing, isAsMeant);
   return casesOf(filing.filed);
 }
 
-/** Lets a list's page take files. It opens their case if there is just one, and else calls `refresh`. */
-export function takeAnyonesFiles(page, refresh) {
-  async function take(files) {
-    zone.classList.add("busy");
-    const cases = await sortByPatient(files).finally(() => zone.classList.remove("busy"));
-    if (!page.isConnected) return;
-    if (cases.length === 1) location.hash = `#/cases/${cases[0]}`;
-    else await refresh();
+/**
+ * @param {File[]} files
+ * @param {string} caseId
+ * @param {PatientRecord} record
+ * @param {(filed: FiledImage) => unknown} [added] Called with each that is now in the case.
+ */
+export async function addToCase(files, caseId, record, added) {
+  /** @param {Filing} filing */
+  async function fileAll(filing) {
+    for (const file of files) {
+      const filed = await filing.intoCase(file, caseId, record);
+      if (filed?.case.id === caseId) await added?.(filed);
+    }
   }
-  const about = h(
-    "p",
-    { class: "note" },
-    "DICOM, JPEG, JPEG 2000, PNG, TIFF, BMP, WebP or HEIC. DICOM headers sort them by patient.",
-  );
-  const zone = h(
-    "div",
-    { class: "zone" },
-    h("p", {}, "Drop lateral cephalograms and photos here"),
-    chooseFiles("Choose files", take, { class: "main" }),
-    about,
-  );
-  page.prepend(zone);
-  takeDrops(page, take);
+  await add(files, fileAll, ({ id }) => id === caseId);
+}
+
+/**
+ * @param {File[]} files
+ * @param {PatientRecord} record
+ */
+export async function addToPatient(files, record) {
+  /** @param {Filing} filing */
+  async function fileAll(filing) {
+    for (const file of files) await filing.underPatient(file, record);
+  }
+  await add(files, fileAll, (held) => held.record.id === record.id);
+}
+
+/** @param {Filing} filing */
+async function sortByPatient(filing) {
+  for (const file of filing.files) await filing.byHeader(file);
+  await sortWaiting(filing);
+}
+
+/**
+ * A list's page, which takes anyone's files. It opens their case if there is just one.
+ * @param {unknown} content
+ * @param {() => unknown} showThem Called if there are several.
+ */
+export function sheetForFiles(content, showThem) {
+  /** @param {File[]} files */
+  async function take(files) {
+    const { page } = state;
+    const cases = await add(files, sortByPatient, () => true);
+    if (state.page !== page || !cases.length) return;
+    if (cases.length === 1) location.hash = `#/cases/${cases[0]}`;
+    else await showThem();
+  }
+  const zone = html`<div class="zone">
+    <p>Drop lateral cephalograms and photos here</p>
+    ${chooseFiles("Choose files", take, { kind: "main" })}
+    <p class="note">
+      DICOM, JPEG, JPEG 2000, PNG, TIFF, BMP, WebP or HEIC. DICOM headers sort them by patient.
+    </p>
+  </div>`;
+  const dropped = drops(take);
+  return html`<div class="sheet" @dragover=${dropped} @dragleave=${dropped} @drop=${dropped}>
+    ${may("write") ? zone : nothing} ${content}
+  </div>`;
 }

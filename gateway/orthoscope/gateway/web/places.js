@@ -1,0 +1,86 @@
+// Which place the address names, and showing it.
+import { ApiError, forgetPictures } from "./api.js";
+import { casesPage } from "./cases.js";
+import { coursePage } from "./course-results.js";
+import { exercisesPage } from "./courses.js";
+import { exercisePage } from "./exercise.js";
+import { patientsPage } from "./patients.js";
+import { reviewPage } from "./review.js";
+import { whyNot } from "./rights.js";
+import { may, state } from "./state.js";
+import { timelinePage } from "./timeline.js";
+import { html, nothing, update } from "./ui.js";
+/** @import { Page } from "./state.js" */
+
+/**
+ * An address, the scope that it needs, and its page.
+ * @typedef {[RegExp, string, (...parts: string[]) => Promise<Page>]} Place
+ */
+
+/** @type {Place[]} */
+const PLACES = [
+  [/^#\/cases\/(\w+)(?:\/(\d+))?$/, "read", (id, revision) => casePage(id, revision)],
+  [/^#\/cases\/(\w+)\/images\/(\w+)$/, "read", (id, imageId) => casePage(id, undefined, imageId)],
+  [/^#\/cases$/, "read", () => casesPage("All cases")],
+  [/^#\/review$/, "read", () => casesPage("To review")],
+  [/^#\/patients\/(\w+)$/, "read", timelinePage],
+  [/^#\/learn$/, "learn", exercisesPage],
+  [/^#\/learn\/(\w+)$/, "learn", exercisePage],
+  [/^#\/course\/(.*)$/, "teach", (name) => coursePage(decodeURIComponent(name))],
+];
+
+/** @param {Parameters<typeof reviewPage>} given */
+async function casePage(...given) {
+  const made = await reviewPage(...given);
+  return { view: () => made.element, ...made };
+}
+
+/** @returns {Place} */
+const home = () =>
+  may("learn") && !may("read") ? [/^/, "learn", exercisesPage] : [/^/, "read", patientsPage];
+
+/** @param {string} why */
+const refusal = (why) => ({
+  view: () =>
+    html`<div class="sheet">
+      <h1>This cannot be shown</h1>
+      <p>${why}</p>
+    </div>`,
+});
+
+/** @returns {Promise<Page>} */
+async function pageHere() {
+  const [pattern, scope, make] = PLACES.find(([each]) => each.test(location.hash)) ?? home();
+  if (!may(scope)) return refusal(whyNot(scope));
+  try {
+    return await make(...(location.hash.match(pattern) ?? []).slice(1));
+  } catch (error) {
+    if (!(error instanceof ApiError)) console.error(error);
+    return refusal(error instanceof Error ? error.message : String(error));
+  }
+}
+
+export async function showPlace() {
+  const loading = { view: () => html`<p class="sheet note">Loading…</p>` };
+  state.page?.leave?.();
+  state.page = loading;
+  forgetPictures();
+  update();
+  const page = await pageHere();
+  if (state.page === loading) state.page = page;
+  else page.leave?.(); // the person has gone on meanwhile
+  update();
+}
+
+export function placesView() {
+  const isLearning = /^#\/(learn|course)/.test(location.hash) || !may("read");
+  const inCases = /^#\/(cases|review)/.test(location.hash);
+  /** @type {(href: string, words: string, isHere: boolean) => unknown} */
+  const link = (href, words, isHere) =>
+    html`<a href=${href} aria-current=${isHere ? "page" : nothing}>${words}</a>`;
+  return [
+    may("read") ? link("#/", "Patients", !isLearning && !inCases) : nothing,
+    may("read") ? link("#/cases", "Cases", inCases) : nothing,
+    may("learn") ? link("#/learn", "Learn", isLearning) : nothing,
+  ];
+}
