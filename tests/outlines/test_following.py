@@ -12,8 +12,10 @@ from sketches import AT, NODES, PROFILE, UPRIGHT, Pose
 
 from orthoscope import embedded
 from orthoscope.cli.analyze import EXAMPLE
+from orthoscope.core.catalogue import is_from_outlines
 from orthoscope.core.errors import InvalidLandmarksError
 from orthoscope.core.outlines import OUTLINES
+from orthoscope.records.outdated import add_outlines
 from orthoscope.v1 import tracing_pb2 as pb
 
 ON_OUTLINES = sorted({code for outline in NODES for code in OUTLINES[outline].landmarks})
@@ -180,3 +182,16 @@ def test_any_scribble_gives_numbers(code, nodes, moved):
     analysis = UPRIGHT.analyze(moved, {code: [*nodes, 3 + 7j]})
     places = [*UPRIGHT.points(analysis).values(), *chain(*UPRIGHT.outlines(analysis).values())]
     assert np.isfinite([*places, *values(analysis).values()]).all()
+
+
+def test_a_film_traced_earlier_gains_outlines_that_fit_its_own_points():
+    stored = UPRIGHT.found()
+    stored.ClearField("outlines")
+    for point in list(filter(is_from_outlines, stored.landmarks)):
+        stored.landmarks.remove(point)
+    next(point for point in stored.landmarks if point.code == "UMT").x_px += 30
+    before = UPRIGHT.points(stored)
+    add_outlines(stored, UPRIGHT.found())
+    assert before.items() < UPRIGHT.points(stored).items()
+    assert UPRIGHT.points(stored)["U6D"] == pytest.approx(AT["U6D"] + 3)
+    assert UPRIGHT.outlines(stored)["upper_molar"][0] == pytest.approx(AT["UMT"] + 3)

@@ -40,8 +40,8 @@ def constructed_gonion(ar: complex, go: complex, me: complex, mandible: Places) 
 
 
 def _tangent(start: complex, go: complex, inside: complex, mandible: Places) -> complex | None:
-    """The direction from `start` that touches the half of its border that is nearer to Go."""
-    angle = mandible[abs(mandible - go) < abs(start - go) / 2]
+    """The direction from `start` that touches the third of its border that is nearest to Go."""
+    angle = mandible[abs(mandible - go) < abs(start - go) / 3]
     if not len(angle):
         return None
     inward = np.sign(((inside - start) / (go - start)).imag)

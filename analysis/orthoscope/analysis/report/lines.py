@@ -13,10 +13,10 @@ from orthoscope.core.outlines import OUTLINES
 from orthoscope.core.polylines import Places
 from orthoscope.core.scales import readings_of
 from orthoscope.v1.analysis_pb2 import Analysis
-from orthoscope.v1.tracing_pb2 import SCALE_CHOICE_RULER
+from orthoscope.v1.tracing_pb2 import SCALE_CHOICE_RULER, Outline, Polyline
 
 ANATOMY = ("bone", "tooth", "airway", "vertebra", "skin")  # the groups that are not straight lines
-STEPS = 6  # straight steps that draw the curve between two nodes
+STEPS = 4  # straight steps that draw the curve between two nodes
 MAX_DASHES = 200  # in one line
 _SKETCH = (("S", "Ar"), ("Ar", "Go"))  # these stand in for bone that has no outline
 
@@ -38,6 +38,10 @@ def lines(analysis: Analysis, to_picture: Floats) -> Iterator[Line]:
     def drawn(places: Places) -> Floats:
         return apply(from_square, np.stack([places.real, places.imag], -1))
 
+    def curved(group: str, code: str, row: Outline | Polyline, closed: bool) -> Line:
+        curves = polylines.beziers(polylines.nodes_of(row, aspect), closed)
+        return Line(group, code, drawn(polylines.flattened(curves, STEPS)), drawn(curves))
+
     for group, a, b, before, after in TRACING_LINES:
         if a in at and b in at and not (analysis.outlines and (a, b) in _SKETCH):
             ends = at[a] + (at[b] - at[a]) * np.array([-before, 1 + after])
@@ -51,12 +55,10 @@ def lines(analysis: Analysis, to_picture: Floats) -> Iterator[Line]:
             side = -1j * np.sign(((at[behind] - at[apex]) * axis.conjugate()).imag)
             usual = at[apex] + axis * (np.array(along) + side * np.array(forward))
             yield Line("tooth", f"usual-{tip}", drawn(usual))
-    for outline in analysis.outlines:
-        curves = polylines.beziers(polylines.nodes_of(outline, aspect), outline.closed)
-        path, tissue = drawn(polylines.flattened(curves, STEPS)), OUTLINES[outline.code].tissue
-        yield Line(tissue, outline.code, path, drawn(curves), outline.doubtful)
+    for o in analysis.outlines:
+        yield curved(OUTLINES[o.code].tissue, o.code, o, o.closed)._replace(dashed=o.doubtful)
     for number, part in enumerate(analysis.profile, 1):
-        yield Line("skin", f"profile-{number}", drawn(polylines.nodes_of(part, aspect)))
+        yield curved("skin", f"profile-{number}", part, closed=False)
     if reading := readings_of(analysis.calibration).get(SCALE_CHOICE_RULER):
         r = reading.ruler
         ticks = np.array([(r.x1_px, r.y1_px), (r.x2_px, r.y2_px)])

@@ -19,7 +19,7 @@ from orthoscope.v1.tracing_pb2 import ORIGIN_DERIVED, Landmark
 
 INK, FAINT, REVIEW = "#111111", "#7f9db9", "#c25400"
 # Sizes are in the picture's pixels, of which about 8 make a millimetre.
-MARGIN, LEADING, LETTERS_IN_A_LINE = 40, 28, 140
+MARGIN, LEADING, LETTERS_IN_A_LINE = 40, 28, 120
 _PENS = {
     "bone": (INK, 3),
     "skin": (INK, 3),

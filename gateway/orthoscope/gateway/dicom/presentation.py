@@ -67,10 +67,11 @@ def annotate(state: Dataset, analysis: Analysis, status: str) -> None:
             graphics[layer] += _polyline(piece, width, height)
     marked = {point.code for point in layout.marked(analysis)}
     for point, (x, y) in on_film(analysis):
+        layer = "TO CHECK" if point.needs_review else "POINTS"
+        graphics[layer].append(_graphic("POINT", x, y))
         if point.code in marked:
-            layer = "TO CHECK" if point.needs_review else "POINTS"
             rim = x + math.copysign(width / 400, width / 2 - x)  # a POINT is drawn as one pixel
-            graphics[layer] += _graphic("POINT", x, y), _graphic("CIRCLE", x, y, rim, y)
+            graphics[layer].append(_graphic("CIRCLE", x, y, rim, y))
             labels[layer].append(_label(layout.label(point), (x, y)))
     labels["POINTS"].append(_label(f"{status}\r\n{analysis.disclaimer}", (0.02, 0.94), "DISPLAY"))
 
