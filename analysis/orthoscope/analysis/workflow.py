@@ -6,6 +6,7 @@ from typing import Any
 
 from orthoscope.analysis import interfaces, scales
 from orthoscope.analysis.corrected import corrected
+from orthoscope.analysis.growth import growth
 from orthoscope.analysis.proxy import staged
 from orthoscope.analysis.waiting_limit import WaitingLimit
 from orthoscope.core.catalogue import check_codes_and_ranges, check_landmarks
@@ -18,7 +19,7 @@ from orthoscope.core.errors import (
 )
 from orthoscope.core.findings import check_findings
 from orthoscope.core.imaging import read_film
-from orthoscope.core.limits import AGE_YEARS, MAGNIFICATION, MM_PER_PX
+from orthoscope.core.limits import AGE_YEARS, CERVICAL_STAGE, MAGNIFICATION, MM_PER_PX
 from orthoscope.core.outlines import check_outlines
 from orthoscope.v1.analysis_pb2 import Analysis, AnalysisOptions, MissingPart
 from orthoscope.v1.common_pb2 import Notice, Patient
@@ -162,6 +163,8 @@ class Workflow:
             profile=tracing.profile,
             outlines=tracing.outlines,
         )
+        if not codes and (neck := growth(analysis, options.cervical_stage)):
+            analysis.growth.CopyFrom(neck)
         if analysis.measurements and not codes:
             self._interpret(analysis, options, earlier)
         _name_missing_parts(analysis)
@@ -208,6 +211,8 @@ def check_options(options: AnalysisOptions) -> None:
         MAGNIFICATION.check(options.magnification)
     if options.patient.HasField("age_years"):
         AGE_YEARS.check(options.patient.age_years)
+    if options.cervical_stage:
+        CERVICAL_STAGE.check(options.cervical_stage)
     check_codes_and_ranges(options.landmarks)
     check_outlines(options.outlines, options.removed_outlines)
     check_findings(options.findings)

@@ -54,8 +54,8 @@ def analyze(arguments: Namespace) -> int:
     sources = find_films(arguments.paths)
     if not sources and not (arguments.landmarks or arguments.value):
         raise InvalidArgumentError("Name a film or a folder, or pass --landmarks or --value.")
-    for option in ("landmarks", "outlines", "value"):
-        if len(sources) > 1 and vars(arguments)[option]:
+    for option in ("landmarks", "outlines", "value", "cervical-stage"):
+        if len(sources) > 1 and vars(arguments)[option.replace("-", "_")]:
             raise InvalidArgumentError(f"--{option} belongs to one film, but several were named.")
     if len(sources) > 1 and arguments.checked:
         raise InvalidArgumentError("--checked vouches for one film, but several were named.")

@@ -33,6 +33,7 @@ def analysis_options(arguments: Namespace) -> AnalysisOptions:
         magnification=arguments.magnification,
         use_scale=arguments.use_scale,
         checked=arguments.checked,
+        cervical_stage=arguments.cervical_stage,
         age=arguments.age,
         sex=arguments.sex,
         population=arguments.population,

@@ -7,6 +7,7 @@ import textwrap
 from collections.abc import Sequence
 
 from orthoscope.analysis.report import decisions, text
+from orthoscope.analysis.report.growth import growth_section
 from orthoscope.v1.analysis_pb2 import Analysis
 from orthoscope.v1.common_pb2 import Error
 from orthoscope.v1.extraction_pb2 import EXTRACTION_STATUS_NEEDS_FINDINGS
@@ -97,6 +98,8 @@ def show_analysis(source: str, result: Analysis | Error, part: str = "") -> None
     if result.HasField("diagnosis") and part != "extraction":
         for section in decisions.diagnosis_sections(result.diagnosis):
             _show_section(section)
+    if result.HasField("growth") and not part:
+        _show_section(growth_section(result.growth))
     if result.HasField("extraction") and part != "diagnosis":
         _show_section(decisions.extraction_section(result.extraction))
         if result.extraction.status == EXTRACTION_STATUS_NEEDS_FINDINGS:

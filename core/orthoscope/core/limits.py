@@ -30,6 +30,7 @@ class Range:
 AGE_YEARS = Range("The age", 1, 110, "years")
 MM_PER_PX = Range("The scale of a pixel", 1e-6, 1000, "mm")
 MAGNIFICATION = Range("The magnification", 1, 1.5)
+CERVICAL_STAGE = Range("The cervical stage", 1, 6)
 PIXEL_ASPECT = Range("A pixel's height over its width", 0.2, 5)
 COORDINATE = Range("A landmark's coordinate", -1e6, 1e6)
 VARIANCE = Range("A landmark's variance", 0, 1e12)

@@ -55,6 +55,8 @@ def apply(film: pb.CaseFilm, request: pb.CorrectFilmRequest) -> None:
         film.corrections.use_scale = SCALE_CHOICE_GIVEN
     if request.HasField("checked"):
         film.corrections.checked = request.checked
+    if request.HasField("cervical_stage"):
+        film.corrections.cervical_stage = request.cervical_stage
 
 
 def _place(film: pb.CaseFilm, request: pb.CorrectFilmRequest) -> None:

@@ -1,6 +1,7 @@
 from orthoscope.v1 import common_pb2 as _common_pb2
 from orthoscope.v1 import extraction_pb2 as _extraction_pb2
 from orthoscope.v1 import findings_pb2 as _findings_pb2
+from orthoscope.v1 import growth_pb2 as _growth_pb2
 from orthoscope.v1 import measurement_pb2 as _measurement_pb2
 from orthoscope.v1 import reasoning_pb2 as _reasoning_pb2
 from orthoscope.v1 import tracing_pb2 as _tracing_pb2
@@ -13,7 +14,7 @@ from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class AnalysisOptions(_message.Message):
-    __slots__ = ("mm_per_px", "magnification", "patient", "norm_set", "landmarks", "values", "findings", "diagnosis", "use_scale", "checked", "outlines", "removed_outlines")
+    __slots__ = ("mm_per_px", "magnification", "patient", "norm_set", "landmarks", "values", "findings", "diagnosis", "use_scale", "checked", "outlines", "removed_outlines", "cervical_stage")
     MM_PER_PX_FIELD_NUMBER: _ClassVar[int]
     MAGNIFICATION_FIELD_NUMBER: _ClassVar[int]
     PATIENT_FIELD_NUMBER: _ClassVar[int]
@@ -26,6 +27,7 @@ class AnalysisOptions(_message.Message):
     CHECKED_FIELD_NUMBER: _ClassVar[int]
     OUTLINES_FIELD_NUMBER: _ClassVar[int]
     REMOVED_OUTLINES_FIELD_NUMBER: _ClassVar[int]
+    CERVICAL_STAGE_FIELD_NUMBER: _ClassVar[int]
     mm_per_px: float
     magnification: float
     patient: _common_pb2.Patient
@@ -38,10 +40,11 @@ class AnalysisOptions(_message.Message):
     checked: bool
     outlines: _containers.RepeatedCompositeFieldContainer[_tracing_pb2.Outline]
     removed_outlines: _containers.RepeatedScalarFieldContainer[str]
-    def __init__(self, mm_per_px: _Optional[float] = ..., magnification: _Optional[float] = ..., patient: _Optional[_Union[_common_pb2.Patient, _Mapping]] = ..., norm_set: _Optional[str] = ..., landmarks: _Optional[_Iterable[_Union[_tracing_pb2.Landmark, _Mapping]]] = ..., values: _Optional[_Iterable[_Union[_measurement_pb2.MeasuredValue, _Mapping]]] = ..., findings: _Optional[_Union[_findings_pb2.Findings, _Mapping]] = ..., diagnosis: _Optional[_Union[_reasoning_pb2.DiagnosisOptions, _Mapping]] = ..., use_scale: _Optional[_Union[_tracing_pb2.ScaleChoice, str]] = ..., checked: _Optional[bool] = ..., outlines: _Optional[_Iterable[_Union[_tracing_pb2.Outline, _Mapping]]] = ..., removed_outlines: _Optional[_Iterable[str]] = ...) -> None: ...
+    cervical_stage: int
+    def __init__(self, mm_per_px: _Optional[float] = ..., magnification: _Optional[float] = ..., patient: _Optional[_Union[_common_pb2.Patient, _Mapping]] = ..., norm_set: _Optional[str] = ..., landmarks: _Optional[_Iterable[_Union[_tracing_pb2.Landmark, _Mapping]]] = ..., values: _Optional[_Iterable[_Union[_measurement_pb2.MeasuredValue, _Mapping]]] = ..., findings: _Optional[_Union[_findings_pb2.Findings, _Mapping]] = ..., diagnosis: _Optional[_Union[_reasoning_pb2.DiagnosisOptions, _Mapping]] = ..., use_scale: _Optional[_Union[_tracing_pb2.ScaleChoice, str]] = ..., checked: _Optional[bool] = ..., outlines: _Optional[_Iterable[_Union[_tracing_pb2.Outline, _Mapping]]] = ..., removed_outlines: _Optional[_Iterable[str]] = ..., cervical_stage: _Optional[int] = ...) -> None: ...
 
 class Analysis(_message.Message):
-    __slots__ = ("landmarks", "measurements", "omitted", "calibration", "patient", "analyses", "norm_sets", "notices", "film", "model", "disclaimer", "missing", "diagnosis", "extraction", "profile", "outlines")
+    __slots__ = ("landmarks", "measurements", "omitted", "calibration", "patient", "analyses", "norm_sets", "notices", "film", "model", "disclaimer", "missing", "diagnosis", "extraction", "profile", "outlines", "growth")
     LANDMARKS_FIELD_NUMBER: _ClassVar[int]
     MEASUREMENTS_FIELD_NUMBER: _ClassVar[int]
     OMITTED_FIELD_NUMBER: _ClassVar[int]
@@ -58,6 +61,7 @@ class Analysis(_message.Message):
     EXTRACTION_FIELD_NUMBER: _ClassVar[int]
     PROFILE_FIELD_NUMBER: _ClassVar[int]
     OUTLINES_FIELD_NUMBER: _ClassVar[int]
+    GROWTH_FIELD_NUMBER: _ClassVar[int]
     landmarks: _containers.RepeatedCompositeFieldContainer[_tracing_pb2.Landmark]
     measurements: _containers.RepeatedCompositeFieldContainer[_measurement_pb2.Measurement]
     omitted: _containers.RepeatedCompositeFieldContainer[_measurement_pb2.Omission]
@@ -74,7 +78,8 @@ class Analysis(_message.Message):
     extraction: _extraction_pb2.Extraction
     profile: _containers.RepeatedCompositeFieldContainer[_tracing_pb2.Polyline]
     outlines: _containers.RepeatedCompositeFieldContainer[_tracing_pb2.Outline]
-    def __init__(self, landmarks: _Optional[_Iterable[_Union[_tracing_pb2.Landmark, _Mapping]]] = ..., measurements: _Optional[_Iterable[_Union[_measurement_pb2.Measurement, _Mapping]]] = ..., omitted: _Optional[_Iterable[_Union[_measurement_pb2.Omission, _Mapping]]] = ..., calibration: _Optional[_Union[_tracing_pb2.Calibration, _Mapping]] = ..., patient: _Optional[_Union[_common_pb2.Patient, _Mapping]] = ..., analyses: _Optional[_Iterable[_Union[_measurement_pb2.AnalysisDefinition, _Mapping]]] = ..., norm_sets: _Optional[_Iterable[_Union[_measurement_pb2.NormSet, _Mapping]]] = ..., notices: _Optional[_Iterable[_Union[_common_pb2.Notice, _Mapping]]] = ..., film: _Optional[_Union[_tracing_pb2.Film, _Mapping]] = ..., model: _Optional[_Union[_common_pb2.Model, _Mapping]] = ..., disclaimer: _Optional[str] = ..., missing: _Optional[_Iterable[_Union[MissingPart, _Mapping]]] = ..., diagnosis: _Optional[_Union[_reasoning_pb2.Diagnosis, _Mapping]] = ..., extraction: _Optional[_Union[_extraction_pb2.Extraction, _Mapping]] = ..., profile: _Optional[_Iterable[_Union[_tracing_pb2.Polyline, _Mapping]]] = ..., outlines: _Optional[_Iterable[_Union[_tracing_pb2.Outline, _Mapping]]] = ...) -> None: ...
+    growth: _growth_pb2.Growth
+    def __init__(self, landmarks: _Optional[_Iterable[_Union[_tracing_pb2.Landmark, _Mapping]]] = ..., measurements: _Optional[_Iterable[_Union[_measurement_pb2.Measurement, _Mapping]]] = ..., omitted: _Optional[_Iterable[_Union[_measurement_pb2.Omission, _Mapping]]] = ..., calibration: _Optional[_Union[_tracing_pb2.Calibration, _Mapping]] = ..., patient: _Optional[_Union[_common_pb2.Patient, _Mapping]] = ..., analyses: _Optional[_Iterable[_Union[_measurement_pb2.AnalysisDefinition, _Mapping]]] = ..., norm_sets: _Optional[_Iterable[_Union[_measurement_pb2.NormSet, _Mapping]]] = ..., notices: _Optional[_Iterable[_Union[_common_pb2.Notice, _Mapping]]] = ..., film: _Optional[_Union[_tracing_pb2.Film, _Mapping]] = ..., model: _Optional[_Union[_common_pb2.Model, _Mapping]] = ..., disclaimer: _Optional[str] = ..., missing: _Optional[_Iterable[_Union[MissingPart, _Mapping]]] = ..., diagnosis: _Optional[_Union[_reasoning_pb2.Diagnosis, _Mapping]] = ..., extraction: _Optional[_Union[_extraction_pb2.Extraction, _Mapping]] = ..., profile: _Optional[_Iterable[_Union[_tracing_pb2.Polyline, _Mapping]]] = ..., outlines: _Optional[_Iterable[_Union[_tracing_pb2.Outline, _Mapping]]] = ..., growth: _Optional[_Union[_growth_pb2.Growth, _Mapping]] = ...) -> None: ...
 
 class MissingPart(_message.Message):
     __slots__ = ("service", "message")

@@ -36,6 +36,7 @@ class AnalysisArguments(PatientArguments, total=False):
     magnification: float | None
     use_scale: str | None
     checked: bool
+    cervical_stage: int | None
     values: Mapping[str, float]
     findings: Findings
     diagnosis: DiagnosisOptions
@@ -101,6 +102,7 @@ def analysis_options(
         magnification=given.get("magnification"),
         use_scale=scale_choice(given.get("use_scale")),
         checked=given.get("checked"),
+        cervical_stage=given.get("cervical_stage"),
         landmarks=landmarks,
         outlines=as_outlines(outlines),
         removed_outlines=as_codes(given.get("remove_outlines", ())),

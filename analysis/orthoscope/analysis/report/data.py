@@ -7,12 +7,14 @@ from collections.abc import Iterable, Iterator
 
 from orthoscope.analysis.report.clinician import stated_by
 from orthoscope.analysis.report.decisions import label
+from orthoscope.analysis.report.growth import SHAPES, stage_entry
 from orthoscope.analysis.report.subject import Subject, Taken
 from orthoscope.core.json_form import as_dict
 from orthoscope.v1.analysis_pb2 import Analysis
 from orthoscope.v1.common_pb2 import Error, Notice
 from orthoscope.v1.crossbite_pb2 import CrossbiteAssessment
 from orthoscope.v1.extraction_pb2 import Extraction, ExtractionBasis, ExtractionStatus
+from orthoscope.v1.growth_pb2 import Growth
 from orthoscope.v1.reasoning_pb2 import Diagnosis, DiagnosisBasis
 from orthoscope.v1.tracing_pb2 import CalibrationSource, Origin
 
@@ -99,6 +101,7 @@ def _rows(result: Analysis | Error, part: str) -> _Rows:
         return
     if not part:
         yield from _tracing(result)
+        yield from _growth(result.growth)
     if result.HasField("diagnosis") and part != "extraction":
         yield from _diagnosis(result.diagnosis)
     if result.HasField("extraction") and part != "diagnosis":
@@ -114,6 +117,24 @@ def _rows(result: Analysis | Error, part: str) -> _Rows:
     if result.HasField("model"):
         yield {"kind": "model", "code": result.model.version, "name": result.model.name}
     yield {"kind": "disclaimer", "note": result.disclaimer}
+
+
+def _growth(growth: Growth) -> _Rows:
+    for vertebra in growth.vertebrae:
+        for field, value in vertebra.ListFields():
+            if field.name in SHAPES:
+                name, unit = SHAPES[field.name]
+                yield {
+                    "kind": "growth",
+                    "code": f"{vertebra.code}_{field.name}",
+                    "name": f"{vertebra.code.upper()}, {name}",
+                    "value": value,
+                    "unit": unit,
+                    "needs_review": vertebra.doubtful,
+                }
+    if growth.cervical_stage:
+        row = {"kind": "growth", "code": "cervical_stage", "note": " ".join(stage_entry(growth))}
+        yield {**row, "value": growth.cervical_stage}
 
 
 def _diagnosis(diagnosis: Diagnosis) -> _Rows:

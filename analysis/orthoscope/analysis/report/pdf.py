@@ -14,6 +14,7 @@ from reportlab.platypus import (
 )
 
 from orthoscope.analysis.report import decisions, text
+from orthoscope.analysis.report.growth import growth_section
 from orthoscope.analysis.report.pdf_page import (
     BODY,
     HEADING,
@@ -119,6 +120,8 @@ def _decisions(analysis: Analysis) -> list[Flowable]:
     sections = []
     if analysis.HasField("diagnosis"):
         sections += decisions.diagnosis_sections(analysis.diagnosis)
+    if analysis.HasField("growth"):
+        sections.append(growth_section(analysis.growth))
     if analysis.HasField("extraction"):
         sections.append(decisions.extraction_section(analysis.extraction))
     return [flowable for part in sections for flowable in section(part)]

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from orthoscope.analysis.report import decisions
+from orthoscope.analysis.report import decisions, growth
 from orthoscope.analysis.report.clinician import stated_by
 from orthoscope.v1 import tracing_pb2
 from orthoscope.v1.analysis_pb2 import Analysis
@@ -99,13 +99,15 @@ def standing(case: Case) -> str:
 
 
 def conclusion(analysis: Analysis) -> list[str]:
-    """The diagnosis and any extraction plan, each with its own limits."""
+    """The diagnosis, and any cervical stage and extraction plan, each with its own limits."""
     diagnosis, lines = analysis.diagnosis, []
     if diagnosis.mandible:
         whose = f" {stated_by(diagnosis.clinician)}" if diagnosis.HasField("clinician") else ""
         lines.append(f"Mandible: {decisions.label(diagnosis.mandible)}.{whose}")
     lines += [f"{statement.topic}: {statement.text}" for statement in diagnosis.summary]
     lines += [notice.message for notice in diagnosis.notices]
+    if analysis.growth.cervical_stage:
+        lines.append(" ".join(growth.stage_entry(analysis.growth)))
     if analysis.extraction.HasField("primary") or analysis.extraction.HasField("clinician"):
         plan = decisions.extraction_section(analysis.extraction)
         lines += [f"{plan.title}. {' '.join(plan.entries[0])}", *plan.notes]

@@ -1,6 +1,7 @@
 """The commands that read films."""
 
 import argparse
+import re
 from pathlib import Path
 
 from orthoscope.cli.arguments.shared import (
@@ -25,6 +26,12 @@ def value(text: str) -> tuple[str, float]:
     return code.strip(), number(figure)
 
 
+def cervical_stage(text: str) -> int:
+    if not (match := re.fullmatch(r"(?:CS|CVM)?[ -]?([1-6])", text.strip().upper())):
+        raise argparse.ArgumentTypeError("must be from 1 to 6, such as 3 or CS3")
+    return int(match[1])
+
+
 def analyze(command: argparse.ArgumentParser) -> None:
     add_film_options(command, "")
     command.add_argument(
@@ -33,11 +40,17 @@ def analyze(command: argparse.ArgumentParser) -> None:
         metavar="CODE",
         help="report only this analysis; may be repeated",
     )
+    command.add_argument(
+        "--cervical-stage",
+        type=cervical_stage,
+        metavar="1-6",
+        help="the stage (CS1 to CS6) that you read on the film",
+    )
 
 
 def add_film_options(command: argparse.ArgumentParser, part: str) -> None:
     """`part` is the field of an analysis that the command shows; empty for the whole."""
-    command.set_defaults(run="analyze:analyze", part=part, analysis=None)
+    command.set_defaults(run="analyze:analyze", part=part, analysis=None, cervical_stage=None)
     add = command.add_argument
     add("paths", nargs="*", metavar="PATH", help="films, or folders to search for them")
     add_scale(command)

@@ -24,6 +24,7 @@ def differences(old: CaseFilm, new: CaseFilm) -> Iterator[Difference]:
     yield from _outlines(old, new)
     yield from changed("scale", "scale", "Scale", _scale(old.analysis), _scale(new.analysis))
     yield from changed_fields("scale", old.corrections, new.corrections, "magnification")
+    yield from changed_fields("tracing", old.corrections, new.corrections, "cervical_stage")
     if old.analysis.measurements and new.analysis.measurements:
         then, now = text.person(old.analysis.patient), text.person(new.analysis.patient)
         yield from changed("conclusion", "norms", "Norms", then, now)

@@ -149,13 +149,14 @@ def correct_film(
     reset_scale: bool = False,
     use_scale: Scale | None = None,
     checked: bool | None = None,
+    cervical_stage: int | None = None,
     retrace: bool = False,
     brief: bool = False,
 ) -> Call[cases.Case]:
     """Corrects the tracing or the scale, unless the case has moved on from this revision.
 
-    `outlines` are messages, or a map from a code to all its nodes' (x, y). With `brief`, the answer
-    leaves out the other films and each photo's assessment.
+    `outlines` are messages, or a map from a code to all its nodes' (x, y). A `cervical_stage` of 0
+    withdraws it. With `brief`, the answer leaves out the other films and each photo's assessment.
     """
     request = cases.CorrectFilmRequest(
         case_id=case.id,
@@ -171,6 +172,7 @@ def correct_film(
         reset_scale=reset_scale,
         use_scale=as_scale_choice(use_scale),
         checked=checked,
+        cervical_stage=cervical_stage,
         retrace=retrace,
         brief=brief,
     )
