@@ -37,6 +37,7 @@ _REPLAYED = {
 }
 # Messages within an answer that the server always sets, which a proto cannot say.
 _ALWAYS_SET = {
+    "Analysis": {"calibration"},
     "AssessedPhoto": {"assessment"},
     "Attempt": {"exercise"},
     "Case": {"change", "record"},

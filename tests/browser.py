@@ -135,7 +135,19 @@ class Tab:
 
     def save(self):
         self.button("Save").click()
-        expect(self.button("Save")).to_be_disabled()
+        expect(self.page.locator(".bar").get_by_text("Unsaved changes")).to_have_count(0)
+
+    def settled(self):
+        """Until the panel shows what the edits give."""
+        expect(self.page.get_by_role("tabpanel")).to_have_attribute("aria-busy", "false")
+
+    def approve(self):
+        self.settled()
+        self.button("Approve").click()
+        self.answer("Approve")
+
+    def allow_lost_requests(self):
+        self.faults[:] = [fault for fault in self.faults if "net::ERR_" not in fault]
 
     def check_accessibility(self):
         found = Axe().run(self.page).response["violations"]

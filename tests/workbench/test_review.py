@@ -66,10 +66,7 @@ def test_from_upload_to_download(new_tab, client, server, film, data, tmp_path):
 
     tab.page.reload()
     expect(tab.value("ANB")).to_have_text(f"{anb:.1f}°")
-    tab.button("Approve").click()
-    tab.page.get_by_role("dialog").get_by_role(
-        "button", name="Approve"
-    ).click()  # of flagged points
+    tab.approve()
     expect(tab.page.locator(".bar .badge")).to_have_text("Approved")
     assert client.get_case(before.id).approval.approver_name == "Dr Tester"
 
@@ -100,7 +97,7 @@ def test_from_upload_to_download(new_tab, client, server, film, data, tmp_path):
 def test_a_drop_of_a_turned_film_and_of_what_is_none(new_tab, client, example):
     tab = new_tab()
     tab.drop({"scan.png": encoded(0 * example)})
-    expect(tab.dialog).to_contain_text("It is neither a lateral cephalogram nor an intraoral photo")
+    expect(tab.dialog).to_contain_text("It is not a lateral cephalogram")
     assert (list(client.list_cases().cases), list(client.list_patients().patients)) == ([], [])
     tab.answer("Close")
     tab.drop({"scan.png": encoded(~example.T)})
@@ -202,41 +199,13 @@ def test_unsaved_work_is_never_lost_silently(new_tab, client, case):
     tab.page.get_by_role("link", name="chart-1").click()
     tab.sees("Your unsaved changes were restored")
     assert (tab.at("B"), asked) == (pytest.approx(moved, abs=1), ["beforeunload"])
-    tab.page.route("**/*:correct", lambda route: route.abort())
+    tab.page.route("**/*:edit", lambda route: route.abort())
     tab.button("Save").click()
     tab.sees("The server cannot be reached")
     assert all("ERR_FAILED" in tab.faults.pop() for _ in range(3))
-    tab.page.unroute("**/*:correct")
+    tab.page.unroute("**/*:edit")
     tab.save()
     assert [p.code for p in client.get_case(case.id).films[0].corrections.landmarks] == ["B"]
-
-
-def test_a_conflict_between_two_tabs(new_tab, client, case):
-    first, second = new_tab(f"cases/{case.id}"), new_tab(f"cases/{case.id}")
-    for tab, moves in ((first, {"S": 10, "N": 10}), (second, {"N": -10, "Po": 10})):
-        for code, right in moves.items():
-            tab.drag(code, right, 0)
-    first.save()
-    theirs = client.get_case(case.id)
-    second.button("Save").click()
-    second.sees("You both changed: N.")
-    assert ("409" in second.faults.pop(), client.get_case(case.id)) == (True, theirs)
-    second.button("Save mine on top").click()
-    second.sees("Saved as revision 4")
-    merged = client.get_case(case.id)
-    assert point(merged, "S") == point(theirs, "S")
-    assert (
-        point(merged, "N").x_px < point(case, "N").x_px,
-        point(merged, "Po").x_px > point(case, "Po").x_px,
-    ) == (True, True)
-
-    first.button("Approve").click()  # of a revision that this tab has not seen
-    first.page.get_by_role("dialog").get_by_role("button", name="Approve").click()
-    first.sees("you now see their revision")
-    assert ("409" in first.faults.pop(), client.get_case(case.id).HasField("approval")) == (
-        True,
-        False,
-    )
 
 
 def test_findings_give_a_plan_on_the_chart(new_tab, client, case):
@@ -316,7 +285,7 @@ def test_a_student_exercise_and_the_class(new_tab, server, client, case):
         client.correct_film(case, case.films[0].image.id, {"Go": np.add(reference["Go"], 15)})
     )
     teacher = new_tab(f"cases/{case.id}")
-    teacher.button("Download ▾").click()
+    teacher.button("Case ▾").click()
     teacher.button("Make an exercise…").click()
     teacher.page.get_by_label("Title").fill("Film A")
     teacher.page.get_by_label("Course").fill("Year 5/6")

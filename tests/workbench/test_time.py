@@ -17,7 +17,7 @@ def two_films(client, example):
 
 
 def age_box(tab):
-    return tab.page.get_by_role("spinbutton", name="Age")
+    return tab.page.get_by_role("textbox", name="Age", exact=True)
 
 
 def with_chin_forward(client, case):
@@ -42,7 +42,7 @@ def test_an_age_is_typed_for_one_film(new_tab, client, two_films):
     tab.sees("as given for this film")
     age_box(tab).fill("")
     tab.save()
-    expect(age_box(tab)).to_have_value("9")
+    expect(age_box(tab)).to_have_attribute("placeholder", "9")
     tab.sees("as given for the case")
 
 
@@ -52,26 +52,22 @@ def test_the_preview_has_the_patient_that_saving_gives(new_tab, client, film_of)
     for date in ("20250401", "20190401"):
         case = client.import_image(film_of(date=date), case_id=case.id).case
     tab = new_tab(f"cases/{case.id}")
-    films = tab.page.get_by_label("Film", exact=True)
+    films = tab.page.get_by_role("combobox", name="Film")
     expect(films.locator("option")).to_have_text(["Apr 1, 2019", "Apr 1, 2025"])
-    expect(age_box(tab)).to_have_value("15.1")
-    with tab.page.expect_request("**/landmarks:measure") as sent:
-        tab.page.get_by_label("Date").fill("2017-09-01")
+    expect(age_box(tab)).to_have_attribute("placeholder", "15.1")
+    tab.page.get_by_label("Date").fill("2017-09-01")
+    expect(age_box(tab)).to_have_attribute("placeholder", "7.5")
     tab.page.get_by_label("Stage").select_option("Before treatment")
     tab.sees("from the birth date")
     tab.drag("A", 9, 0)
     tab.check_accessibility()
+    tab.settled()
     tab.button("Approve").click()
-    if any(point.needs_review for film in case.films for point in film.analysis.landmarks):
-        tab.answer("Approve")
+    expect(tab.dialog).to_contain_text("Not opened: Apr 1, 2019")
+    tab.answer("Approve")
     expect(tab.page.locator(".bar .badge")).to_have_text("Approved")
     saved = client.get_case(case.id).films[0].analysis.patient
     assert saved.age_years == pytest.approx(7.47, abs=0.01)
-    assert sent.value.post_data_json["patient"] == {
-        "age_years": saved.age_years,
-        "sex": "SEX_FEMALE",
-        "population": saved.population,
-    }
     expect(films.locator("option")).to_have_text(["Sep 1, 2017, before treatment", "Apr 1, 2019"])
 
 
@@ -115,15 +111,15 @@ def test_a_correction_is_answered_briefly_and_made_once(new_tab, client, two_fil
 
     def lose_the_first_answer(route):
         response = route.fetch()
-        answers.append(response.json())
+        answers.append(response.json()["case"])
         route.fulfill(response=response) if answers[1:] else route.abort()
 
-    tab.page.route("**/*:correct", lose_the_first_answer)
+    tab.page.route("**/*:edit", lose_the_first_answer)
     tab.drag("A", 9, 0)
     tab.save()
     assert "ERR_FAILED" in tab.faults.pop()
     assert [(a["revision"], len(a["films"])) for a in answers] == [(case.revision + 1, 1)] * 2
-    expect(tab.page.get_by_label("Film", exact=True).locator("option")).to_have_count(2)
+    expect(tab.page.get_by_role("combobox", name="Film").locator("option")).to_have_count(2)
     expect(tab.open("Photos")).to_contain_text("Frontal bite")
 
 

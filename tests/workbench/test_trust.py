@@ -26,7 +26,7 @@ def test_a_conflict_is_settled_by_choosing_a_scale(new_tab, client, film):
 def test_a_failed_tracing_has_no_diagnosis_until_it_is_checked(new_tab, client, data):
     case, tab = opened(new_tab, client, data / "cephalograms/isbi/194.webp")
     tab.sees("The tracing failed")
-    tab.page.get_by_role("spinbutton", name="Age").fill(
+    tab.page.get_by_role("textbox", name="Age", exact=True).fill(
         "26"
     )  # a draft is withheld as the saved case is
     expect(tab.open("Diagnosis")).to_contain_text("Mandible: not judged")

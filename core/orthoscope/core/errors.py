@@ -4,6 +4,7 @@ A message names the cause and the way out. It holds no file name and no patient 
 safe to log and to send.
 """
 
+from collections.abc import Sequence
 from typing import ClassVar
 
 
@@ -67,6 +68,11 @@ class ConflictError(OrthoscopeError):
 
 class AnotherPatientError(OrthoscopeError):
     code = "ANOTHER_PATIENT"
+
+    def __init__(self, message: str, differences: Sequence[str] = ()) -> None:
+        """`differences` name the parts of an identity that differ, and never their values."""
+        super().__init__(message)
+        self.differences = list(differences)
 
 
 class PatientUnknownError(OrthoscopeError):

@@ -79,6 +79,7 @@ class EditService:
             measurements=analysis.measurements,
             omitted=analysis.omitted,
             missing=analysis.missing,
+            calibration=analysis.calibration,
             landmarks=[point for point in analysis.landmarks if point != points.get(point.code)],
             outlines=[line for line in analysis.outlines if line != outlines.get(line.code)],
             profile=[] if analysis.profile == profile else analysis.profile,
@@ -86,7 +87,7 @@ class EditService:
         )
 
     def _to_try(self, case_id: str, base_revision: int) -> Case:
-        case = self._editor.editable(case_id, base_revision)
+        case = self._editor.load(case_id, base_revision)
         period = time.monotonic() // AUDIT_EVERY_S
         self._audit_once(case.id, case.revision, (current_call.get().caller.id, period))
         return case

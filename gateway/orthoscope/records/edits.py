@@ -78,7 +78,7 @@ class Edits:
         elif (request.landmarks or request.outlines) and self._films.is_misread(case, film):
             raise InvalidArgumentError(
                 "This film's points are stored with x and y swapped, so none can be moved. "
-                "Trace it again first, with `retrace`."
+                "Trace it again first (`retrace`)."
             )
         corrections.apply(film, request)
 

@@ -88,8 +88,8 @@ def overruling(differing: list[str], reason: str, refusal: str) -> Overruling:
     if not reason.strip():
         *others, last = differing
         listed = f"{', '.join(others)} and {last}" if others else last
-        advice = "If it is the same patient, say why in overrule_reason."
-        raise AnotherPatientError(f"{refusal.format(listed)} {advice}")
+        advice = "If it is the same patient, give your reason (`overrule_reason`)."
+        raise AnotherPatientError(f"{refusal.format(listed)} {advice}", differing)
     caller = current_call.get().caller
     return Overruling(
         differences=differing,

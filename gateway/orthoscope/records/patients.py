@@ -110,7 +110,7 @@ class PatientService:
             if request.other_record_id in record.merged_ids:  # a repeat
                 return record
             if request.other_record_id in ("", record.id):
-                raise InvalidArgumentError("other_record_id must name another patient's record.")
+                raise InvalidArgumentError("Choose another patient's record (`other_record_id`).")
             other = self._patients.load(request.other_record_id)
             cases = []
             for one in (record, other):

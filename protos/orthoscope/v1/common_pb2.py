@@ -24,15 +24,15 @@ _sym_db = _symbol_database.Default()
 
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1aorthoscope/v1/common.proto\x12\rorthoscope.v1\"d\n\x07Patient\x12\x16\n\tage_years\x18\x01 \x01(\x01H\x00\x88\x01\x01\x12\x1f\n\x03sex\x18\x02 \x01(\x0e\x32\x12.orthoscope.v1.Sex\x12\x12\n\npopulation\x18\x03 \x01(\tB\x0c\n\n_age_years\"&\n\x05Model\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0f\n\x07version\x18\x02 \x01(\t\")\n\tClinician\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0e\n\x06reason\x18\x02 \x01(\t\"\'\n\x06Notice\x12\x0c\n\x04\x63ode\x18\x01 \x01(\t\x12\x0f\n\x07message\x18\x02 \x01(\t\"&\n\x05\x45rror\x12\x0c\n\x04\x63ode\x18\x01 \x01(\t\x12\x0f\n\x07message\x18\x02 \x01(\t*8\n\x03Sex\x12\x13\n\x0fSEX_UNSPECIFIED\x10\x00\x12\x0e\n\nSEX_FEMALE\x10\x01\x12\x0c\n\x08SEX_MALE\x10\x02\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1aorthoscope/v1/common.proto\x12\rorthoscope.v1\"d\n\x07Patient\x12\x16\n\tage_years\x18\x01 \x01(\x01H\x00\x88\x01\x01\x12\x1f\n\x03sex\x18\x02 \x01(\x0e\x32\x12.orthoscope.v1.Sex\x12\x12\n\npopulation\x18\x03 \x01(\tB\x0c\n\n_age_years\"&\n\x05Model\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0f\n\x07version\x18\x02 \x01(\t\")\n\tClinician\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0e\n\x06reason\x18\x02 \x01(\t\"\'\n\x06Notice\x12\x0c\n\x04\x63ode\x18\x01 \x01(\t\x12\x0f\n\x07message\x18\x02 \x01(\t\"[\n\x05\x45rror\x12\x0c\n\x04\x63ode\x18\x01 \x01(\t\x12\x0f\n\x07message\x18\x02 \x01(\t\x12\x33\n\rcontradiction\x18\x03 \x01(\x0b\x32\x1c.orthoscope.v1.Contradiction\"$\n\rContradiction\x12\x13\n\x0b\x64ifferences\x18\x01 \x03(\t*8\n\x03Sex\x12\x13\n\x0fSEX_UNSPECIFIED\x10\x00\x12\x0e\n\nSEX_FEMALE\x10\x01\x12\x0c\n\x08SEX_MALE\x10\x02\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'orthoscope.v1.common_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_SEX']._serialized_start=311
-  _globals['_SEX']._serialized_end=367
+  _globals['_SEX']._serialized_start=402
+  _globals['_SEX']._serialized_end=458
   _globals['_PATIENT']._serialized_start=45
   _globals['_PATIENT']._serialized_end=145
   _globals['_MODEL']._serialized_start=147
@@ -42,5 +42,7 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_NOTICE']._serialized_start=230
   _globals['_NOTICE']._serialized_end=269
   _globals['_ERROR']._serialized_start=271
-  _globals['_ERROR']._serialized_end=309
+  _globals['_ERROR']._serialized_end=362
+  _globals['_CONTRADICTION']._serialized_start=364
+  _globals['_CONTRADICTION']._serialized_end=400
 # @@protoc_insertion_point(module_scope)

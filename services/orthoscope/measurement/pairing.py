@@ -5,6 +5,7 @@ from orthoscope.core.identity import as_date
 from orthoscope.v1.common_pb2 import Notice
 from orthoscope.v1.measurement_pb2 import SuperimposeRequest
 
+_LATER = "The film that is given as the later (`after`)"
 _SWAP = "Every change would have the wrong sign. Swap the two films."
 _AS_GIVEN = (
     "No date or age shows which film is the later, so the order is the one that you gave. If it "
@@ -26,13 +27,13 @@ def check_pair(request: SuperimposeRequest) -> list[Notice]:
 
     days, years = _days_between(request), _years_between(request)
     if days < 0:
-        raise InvalidArgumentError(f'The film "after" has an earlier date than "before". {_SWAP}')
+        raise InvalidArgumentError(f"{_LATER} has the earlier date. {_SWAP}")
     if days > 0 and years <= -1:  # by less, one age may only have been cut to whole years
         raise InvalidArgumentError(
-            'The film "after" has the later date but the lower age. Correct the one that is wrong.'
+            "One film has the later date but the lower age. Correct the one that is wrong."
         )
     if days == 0 and years < 0:
-        raise InvalidArgumentError(f'The film "after" has a lower age than "before". {_SWAP}')
+        raise InvalidArgumentError(f"{_LATER} has the lower age. {_SWAP}")
     if days == 0 and years == 0:
         notices.append(Notice(code="ORDER_AS_GIVEN", message=_AS_GIVEN))
     return notices

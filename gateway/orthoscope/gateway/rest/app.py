@@ -15,7 +15,7 @@ from starlette.requests import Request
 from starlette.responses import FileResponse, PlainTextResponse, Response, StreamingResponse
 from starlette.routing import Route
 
-from orthoscope.core.errors import OrthoscopeError
+from orthoscope.core.errors import AnotherPatientError, OrthoscopeError
 from orthoscope.core.json_form import as_dict
 from orthoscope.core.memory import Claim
 from orthoscope.core.serving.calls import REPLAYED_KEY, REQUEST_ID_KEY, TRACE_KEY
@@ -90,13 +90,16 @@ def make_app(dispatcher: Dispatcher, is_ready: Callable[[], bool], more: list[Ro
     return app
 
 
-def _failure(status: int, code: str, message: str) -> Response:
-    body = orjson.dumps({"error": {"code": code, "message": message}})
+def _failure(status: int, code: str, message: str, **more: object) -> Response:
+    body = orjson.dumps({"error": {"code": code, "message": message, **more}})
     return Response(body, status, HEADERS | _HINTS.get(status, {}), JSON)
 
 
 def refusal(error: OrthoscopeError) -> Response:
-    return _failure(STATUSES[type(error)][1], error.code, str(error))
+    more = {}
+    if isinstance(error, AnotherPatientError) and error.differences:
+        more["contradiction"] = {"differences": error.differences}
+    return _failure(STATUSES[type(error)][1], error.code, str(error), **more)
 
 
 async def _no_route(_: Request, error: Exception) -> Response:

@@ -14,10 +14,13 @@ export class ApiError extends Error {
   /**
    * @param {string} code
    * @param {string} message
+   * @param {{ differences: string[] }} [contradiction]
    */
-  constructor(code, message) {
+  constructor(code, message, contradiction) {
     super(readable(message));
     this.code = code;
+    /** The parts of an identity that differ, if that is why. */
+    this.differences = contradiction?.differences ?? [];
   }
 }
 
@@ -28,7 +31,7 @@ export class ApiError extends Error {
  */
 export const hasCode = (error, ...codes) => error instanceof ApiError && codes.includes(error.code);
 
-/** @param {unknown} error */
+/** @type {(error: unknown) => boolean} */
 export const isPassing = (error) => hasCode(error, "UNAVAILABLE", "OVERLOADED");
 
 export const newKey = () => crypto.getRandomValues(new Uint32Array(4)).join("-");
@@ -87,7 +90,11 @@ async function send(route, request, options = {}) {
       if (response.status === 401 && !key) dispatchEvent(new Event(UNAUTHENTICATED));
       if (response.ok) return response;
       const { error } = await reach(response.json());
-      throw new ApiError(error?.code ?? "UNAVAILABLE", error?.message ?? UNREACHABLE);
+      throw new ApiError(
+        error?.code ?? "UNAVAILABLE",
+        error?.message ?? UNREACHABLE,
+        error?.contradiction,
+      );
     } catch (error) {
       if (attempt >= attempts || !isPassing(error)) throw error;
     }

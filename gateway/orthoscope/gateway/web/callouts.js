@@ -1,11 +1,18 @@
-// @ts-nocheck
-// biome-ignore-all lint: not ported yet
 // What stands between a film and its results, each with the way out: the scale, and the tracing.
-import { get, post } from "./old-api.js";
-import { ask, button, field, h, toast } from "./dom.js";
+import { call } from "./api.js";
+import { button, field } from "./controls.js";
+import { ask, askAndDo } from "./dialogs.js";
+import { numberInput, readNumber } from "./forms.js";
 import { inFull, overruled } from "./identity.js";
 import { moveImage } from "./image-dialogs.js";
+import { html, nothing, toast } from "./ui.js";
+/** @import { CalibrationSource, CaseFilm, ScaleChoice } from "./openapi.js" */
+/** @import { Review } from "./review.js" */
 
+/** @typedef {{ source: CalibrationSource, mm_per_px?: number }} Scale */
+
+const MAGNIFICATIONS = { min: 1, max: 1.5 };
+/** @type {Partial<Record<CalibrationSource, { choice: ScaleChoice, origin: string }>>} */
 const SOURCES = {
   CALIBRATION_SOURCE_USER: { choice: "SCALE_CHOICE_GIVEN", origin: "as given" },
   CALIBRATION_SOURCE_RULER: { choice: "SCALE_CHOICE_RULER", origin: "from the ruler" },
@@ -14,161 +21,212 @@ const SOURCES = {
     origin: "as confirmed for this machine",
   },
 };
+/** Notices that the page says in words of its own. */
+const REWORDED = ["NO_SCALE", "REVIEW_LANDMARKS", "OUTDATED_READING"];
+
+/** @param {Scale} scale */
 const sourceOf = ({ source }) =>
   SOURCES[source] ?? { choice: "SCALE_CHOICE_HEADER", origin: "from DICOM" };
+/** @param {Scale} scale */
 const stated = (scale) =>
-  `${+scale.mm_per_px.toPrecision(4)} mm a pixel, ${sourceOf(scale).origin}`;
+  `${Number(scale.mm_per_px?.toPrecision(4))} mm a pixel, ${sourceOf(scale).origin}`;
 
-/** Without its last sentence, if that is advice for the command line. */
+/**
+ * Without its last sentence, if that is advice for the command line.
+ * @param {string} message
+ */
 const forThePage = (message) => message.replace(/ [^.]*(--[\w-]+|`)\.$/, "");
-const callout = (words, ...actions) =>
-  h("div", { class: "callout stacked" }, h("span", {}, words), h("div", { class: "row" }, actions));
 
-async function confirmScale(review) {
-  const { work } = review;
-  const { film } = work;
-  const { calibration } = film.analysis;
+/** @type {(words: string, actions: unknown) => unknown} */
+const callout = (words, actions) =>
+  html`<div class="callout stacked">
+    <span>${words}</span>
+    <div class="row">${actions}</div>
+  </div>`;
+/** @type {(words: string, action: unknown) => unknown} */
+const shortCallout = (words, action) =>
+  html`<div class="callout"><span>${words}</span>${action}</div>`;
+/** @param {string} words */
+const note = (words) => html`<p class="note">${words}</p>`;
+
+/**
+ * @param {Review} review
+ * @param {CaseFilm} film
+ */
+async function confirmScale(review, { image, analysis, detection }) {
+  const { calibration } = analysis;
   const isEnlarged = !(calibration.life_size || calibration.inferred);
-  const factor = h("input", { type: "number", min: 1, max: 1.5, step: "any", required: true });
-  const content = [
-    h(
-      "p",
-      {},
-      `Every film from this machine (${film.detection.machine.description}) will be measured at life size by what you confirm. Check it against the maker's manual, or a film of a known length.`,
-    ),
-    isEnlarged
-      ? field("Its magnification, such as 1.1", factor)
-      : h("p", {}, `This film has ${stated(calibration)}.`),
-  ];
-  if ((await ask("Confirm this machine's scale?", content, ["Confirm", "Cancel"])) !== "Confirm")
-    return;
-  const path = `${work.path}/films/${film.image.id}`;
-  await post(`${path}:confirmScale`, isEnlarged ? { magnification: factor.valueAsNumber } : {});
-  if (!work.saved.approval)
-    work.adopt(await post(`${path}:correct`, { base_revision: work.saved.revision }));
-  toast(
-    `The scale is confirmed.${work.saved.approval ? " This approved case keeps its values." : ""}`,
+  const content = () => html`
+    <p>
+      Every film from this machine (${detection?.machine?.description}) will be measured at life
+      size by what you confirm. Check it against the maker's manual, or a film of a known length.
+    </p>
+    ${
+      isEnlarged
+        ? field(
+            "Its magnification, such as 1.1",
+            numberInput("factor", { ...MAGNIFICATIONS, required: true }),
+          )
+        : html`<p>This film has ${stated(calibration)}.</p>`
+    }
+  `;
+  const names = { case_id: review.work.saved.id, film_id: image.id };
+  const confirmed = await askAndDo(
+    "Confirm this machine's scale?",
+    content,
+    "Confirm",
+    ({ factor = "" }) =>
+      call("POST /v1/cases/{case_id}/films/{film_id}:confirmScale", {
+        ...names,
+        magnification: readNumber(factor, MAGNIFICATIONS).value ?? undefined,
+      }),
   );
+  if (!confirmed) return;
+  if (review.work.saved.approval)
+    return toast("The scale is confirmed. This approved case keeps its values.");
+  await review.change(({ revision }) =>
+    call("POST /v1/cases/{case_id}/films/{film_id}:correct", { ...names, base_revision: revision }),
+  );
+  toast("The scale is confirmed.");
 }
 
-async function retrace(review) {
-  const { work } = review;
-  const warning = h(
-    "p",
-    {},
-    "The points that people placed on it are dropped, and any approval ends. Earlier revisions keep them.",
-  );
-  if (
-    (await ask("Trace this film again?", warning, ["Trace it again", "Cancel"])) !==
-    "Trace it again"
-  )
-    return;
-  work.adopt(
-    await post(`${work.path}/films/${work.film.image.id}:correct`, {
-      base_revision: work.saved.revision,
+/**
+ * @param {Review} review
+ * @param {CaseFilm} film
+ */
+async function retrace(review, { image }) {
+  const warning = () =>
+    html`<p>
+      The points that people placed on it are dropped, and any approval ends. Earlier revisions keep
+      them.
+    </p>`;
+  const answer = await ask("Trace this film again?", warning, ["Trace it again", "Cancel"]);
+  if (answer !== "Trace it again") return;
+  await review.change(({ id, revision }) =>
+    call("POST /v1/cases/{case_id}/films/{film_id}:correct", {
+      case_id: id,
+      film_id: image.id,
+      base_revision: revision,
       retrace: true,
     }),
   );
   review.reloadFilm();
 }
 
-async function move({ work }) {
-  const timeline = await get(`patients/${work.saved.record.id}/timeline`);
-  if (await moveImage(work.saved, work.film.image, timeline))
-    location.hash = `#/patients/${work.saved.record.id}`;
+/** @param {Review} review */
+async function analyseAgain(review) {
+  const before = review.work.saved.revision;
+  await review.change(({ id }) => call("POST /v1/cases/{case_id}:analyze", { case_id: id }));
+  review.reloadFilm();
+  if (review.work.saved.revision === before) toast("Today's analysis agrees with this one.");
 }
 
-/** `above` goes over the measurements, and `below` under them. */
-export function callouts(review) {
+/**
+ * @param {Review} review
+ * @param {CaseFilm} film
+ */
+async function move({ work: { saved } }, { image }) {
+  const timeline = await call("GET /v1/patients/{record_id}/timeline", {
+    record_id: saved.record.id,
+  });
+  if (await moveImage(saved, image, timeline)) location.hash = `#/patients/${saved.record.id}`;
+}
+
+/**
+ * The buttons that a person who may edit is offered.
+ * @param {Review} review
+ * @param {CaseFilm} film
+ */
+function offers(review, film) {
   const { work } = review;
-  const { film, editable, draft } = work;
-  const { calibration, notices } = review.result;
-  const set = (name, value) => () => draft.set({ [`${film.image.id}/${name}`]: value });
-  const offer = (label, action, attributes) => editable && button(label, action, attributes);
-  const whenSaved = { disabled: draft.dirty, title: draft.dirty && "Save first" };
-  const measure = () => offer("Measure the ruler", () => review.calibrate());
-  const choose = (reading) =>
-    offer(`Use ${stated(reading)}`, set("use_scale", sourceOf(reading).choice));
-  const vouch = (label) => () => offer(label, set("checked", true));
-  const unvouch = () => work.checked() && offer("Withdraw", set("checked", false));
-  const actions = {
-    ANOTHER_PATIENT: () => [
-      offer("Move it…", () => move(review), whenSaved),
-      offer("It is the same patient…", () => review.bar.overrule(film.image), whenSaved),
+  /** @type {(label: string, action: () => unknown) => unknown} */
+  const offer = (label, action) => (work.editable ? button(label, action) : nothing);
+  /** @type {(label: string, name: string, value: string | boolean) => unknown} */
+  const edit = (label, name, value) =>
+    offer(label, () => work.set({ [`${film.image.id}/${name}`]: value }));
+  const unsaved = { disabled: work.dirty, title: work.dirty ? "Save first" : "" };
+  return {
+    /** @type {(label: string, action: () => unknown) => unknown} */
+    whenSaved: (label, action) => (work.editable ? button(label, action, unsaved) : nothing),
+    vouch: (/** @type {string} */ label) => edit(label, "checked", true),
+    choose: (/** @type {Scale} */ scale) =>
+      edit(`Use ${stated(scale)}`, "use_scale", sourceOf(scale).choice),
+    withdraw: work.get(`${film.image.id}/checked`) ? edit("Withdraw", "checked", false) : nothing,
+    measure: offer("Measure the ruler", () => review.calibrate()),
+  };
+}
+
+/**
+ * `above` goes over the measurements, and `below` under them.
+ * @param {Review} review
+ */
+export function callouts(review) {
+  const { film } = review;
+  if (!film) return { above: nothing, below: nothing };
+  const { image, detection } = film;
+  const { calibration, notices, landmarks } = film.analysis;
+  const { whenSaved, vouch, choose, withdraw, measure } = offers(review, film);
+  const has = (/** @type {string} */ wanted) => notices.some(({ code }) => code === wanted);
+  /** @type {Record<string, unknown>} */
+  const waysOut = {
+    ANOTHER_PATIENT: [
+      whenSaved("Move it…", () => move(review, film)),
+      whenSaved("It is the same patient…", () => review.overrule(image)),
     ],
     UNRELIABLE_TRACING: vouch("I have checked every point"),
     DISTORTED: vouch("It is not stretched, and the points are right"),
-    TRACING_CHECKED: unvouch,
-    UNUSUAL_PROPORTIONS: unvouch,
-    SCALE_CONFLICT: () => [calibration.readings.map(choose), measure()],
-    IMPLAUSIBLE_SCALE: () => !notices.some(({ code }) => code === "SCALE_CONFLICT") && measure(),
-    OUTDATED_RESULT: () => null,
-    MISREAD_FILM: () => offer("Trace it again", () => retrace(review), whenSaved),
+    TRACING_CHECKED: withdraw,
+    UNUSUAL_PROPORTIONS: withdraw,
+    SCALE_CONFLICT: [calibration.readings.map(choose), measure],
+    IMPLAUSIBLE_SCALE: has("SCALE_CONFLICT") ? nothing : measure,
+    OUTDATED_RESULT: nothing,
+    MISREAD_FILM: whenSaved("Trace it again", () => retrace(review, film)),
   };
-  const isMarked = notices.some(
-    ({ code }) => code === "MISREAD_FILM" || code === "OUTDATED_RESULT",
-  );
-  const isOutdated = film.detection && !film.detection.reading_version && !isMarked;
-  const analyse = async () => {
-    const before = work.saved.revision;
-    work.adopt(await post(`${work.path}:analyze`, {}));
-    review.reloadFilm();
-    if (work.saved.revision === before) toast("Today's analysis agrees with this one.");
-  };
-  const flagged = work.points().filter((point) => point.needs_review).length;
+
+  const isOutdated =
+    detection && !detection.reading_version && !has("MISREAD_FILM") && !has("OUTDATED_RESULT");
+  const flagged = landmarks.filter((point) => point.needs_review).length;
   const above = [
-    isOutdated &&
-      callout(
-        "An earlier version read this film, and did not check its scale.",
-        offer("Analyse again", analyse, whenSaved),
-      ),
+    isOutdated
+      ? callout(
+          "An earlier version read this film, and did not check its scale.",
+          whenSaved("Analyse again", () => analyseAgain(review)),
+        )
+      : nothing,
     notices
-      .filter(({ code }) => code in actions)
-      .map(({ code, message }) => callout(forThePage(message), actions[code]())),
-    notices.some(({ code }) => code === "NO_SCALE") &&
-      h(
-        "div",
-        { class: "callout" },
-        h("span", {}, "There is no scale, so lengths are left out."),
-        measure(),
-      ),
-    flagged > 0 &&
-      h(
-        "div",
-        { class: "callout" },
-        h("span", {}, `${flagged} ${flagged > 1 ? "points need" : "point needs"} checking.`),
-        button("Check next (N)", () => review.nextToReview()),
-      ),
+      .filter(({ code }) => code in waysOut)
+      .map(({ code, message }) => callout(forThePage(message), waysOut[code])),
+    has("NO_SCALE")
+      ? shortCallout("There is no scale, so lengths are left out.", measure)
+      : nothing,
+    flagged
+      ? shortCallout(
+          `${flagged} ${flagged > 1 ? "points need" : "point needs"} checking.`,
+          button("Check next (N)", () => review.nextToReview()),
+        )
+      : nothing,
   ];
 
-  const shownAbove = [...Object.keys(actions), "NO_SCALE", "REVIEW_LANDMARKS", "OUTDATED_READING"];
+  const hasScale = Boolean(calibration.mm_per_px);
   const canConfirm =
-    film.detection?.machine &&
-    calibration.mm_per_px &&
-    calibration.source !== "CALIBRATION_SOURCE_MACHINE";
-  const others =
-    calibration.mm_per_px &&
-    calibration.readings.filter(
-      (reading) => sourceOf(reading).choice !== sourceOf(calibration).choice,
-    );
+    hasScale && detection?.machine && calibration.source !== "CALIBRATION_SOURCE_MACHINE";
+  const others = calibration.readings.filter(
+    (reading) => hasScale && sourceOf(reading).choice !== sourceOf(calibration).choice,
+  );
   const below = [
-    film.image.overruling &&
-      h(
-        "p",
-        { class: "note" },
-        `This film's header: ${inFull(film.image.header.identity)}. ${overruled(film.image.overruling)}`,
-      ),
-    calibration.mm_per_px && h("p", { class: "note" }, `Scale: ${stated(calibration)}.`),
+    image.overruling
+      ? note(
+          `This film's header: ${inFull(image.header?.identity)}. ${overruled(image.overruling)}`,
+        )
+      : nothing,
+    hasScale ? note(`Scale: ${stated(calibration)}.`) : nothing,
     notices
-      .filter(({ code }) => !shownAbove.includes(code))
-      .map(({ message }) => h("p", { class: "note" }, forThePage(message))),
-    h(
-      "div",
-      { class: "row" },
-      others && others.map(choose),
-      canConfirm &&
-        offer("Confirm the scale for this machine…", () => confirmScale(review), whenSaved),
-    ),
+      .filter(({ code }) => !(code in waysOut || REWORDED.includes(code)))
+      .map(({ message }) => note(forThePage(message))),
+    html`<div class="row">
+      ${others.map(choose)}
+      ${canConfirm ? whenSaved("Confirm the scale for this machine…", () => confirmScale(review, film)) : nothing}
+    </div>`,
   ];
   return { above, below };
 }

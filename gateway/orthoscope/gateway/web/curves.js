@@ -36,7 +36,7 @@ function tangent(before, node, after) {
 /**
  * Each node, with the next.
  * @param {number} count
- * @param {boolean} closed
+ * @param {boolean | undefined} closed
  */
 const spans = (count, closed) =>
   Array.from({ length: closed ? count : count - 1 }, (_, i) => [i, (i + 1) % count]);
@@ -44,7 +44,7 @@ const spans = (count, closed) =>
 /**
  * An SVG path.
  * @param {Place[]} nodes
- * @param {boolean} closed
+ * @param {boolean | undefined} closed
  */
 export function curve(nodes, closed) {
   const node = (/** @type {number} */ i) => (closed ? nodes.at(i % nodes.length) : nodes[i]);
@@ -62,7 +62,7 @@ export function curve(nodes, closed) {
 /**
  * How far a place is from the row of nodes, and which node is nearest there.
  * @param {Place[]} nodes
- * @param {boolean} closed
+ * @param {boolean | undefined} closed
  * @param {Place} place
  */
 export function nearestOn(nodes, closed, place) {
@@ -81,7 +81,7 @@ export function nearestOn(nodes, closed, place) {
  * The share of a pull on one node that each node takes: all for that one, and none from `reach`
  * away along the row.
  * @param {Place[]} nodes
- * @param {boolean} closed
+ * @param {boolean | undefined} closed
  * @param {number} pulled
  * @param {number} reach
  */

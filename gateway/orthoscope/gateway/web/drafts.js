@@ -1,29 +1,41 @@
-// @ts-nocheck
-// biome-ignore-all lint: not ported yet
 // Unsaved work, with undo. It lives in this tab's storage, so it outlasts a reload or another page.
-import { session } from "./old-api.js";
+import { state } from "./state.js";
+import { update } from "./ui.js";
 
-const PREFIX = "draft:";
-const keyOf = (name) => `${PREFIX}${session.caller.id}:${name}`;
+const PREFIX = "unsaved:";
+/** @param {string} name */
+const keyOf = (name) => `${PREFIX}${state.caller?.id}:${name}`;
 
+/** @param {string} name */
 export const isUnsaved = (name) => keyOf(name) in sessionStorage;
 export const anyUnsaved = () => Object.keys(sessionStorage).some((key) => key.startsWith(PREFIX));
 
-/** `changes` maps a name to its new value, and holds only what differs from what is saved. */
-export class Draft {
-  #key;
-  #past = [];
-  #future = [];
-  #gesture = null;
+/**
+ * Whether two values that are fit for JSON are equal.
+ * @param {unknown} one
+ * @param {unknown} other
+ */
+export const same = (one, other) => JSON.stringify(one) === JSON.stringify(other);
 
-  /** `base` is what the changes were made on. A restored draft keeps its own. */
-  constructor(name, base, onchange) {
+/** @template Change */
+export class Draft {
+  /**
+   * By name. It is replaced and never altered, so it is the same object while nothing changes.
+   * @type {Record<string, Change>}
+   */
+  changes;
+  #key;
+  /** @type {Record<string, Change>[]} */
+  #past = [];
+  /** @type {Record<string, Change>[]} */
+  #future = [];
+  /** @type {unknown} */
+  #gesture;
+
+  /** @param {string} name */
+  constructor(name) {
     this.#key = keyOf(name);
-    Object.assign(
-      this,
-      { base, changes: {}, onchange },
-      JSON.parse(sessionStorage.getItem(this.#key)),
-    );
+    this.changes = JSON.parse(sessionStorage.getItem(this.#key) ?? "{}");
   }
 
   get dirty() {
@@ -38,36 +50,75 @@ export class Draft {
     return this.#future.length > 0;
   }
 
-  /** A value of undefined takes a change back. Changes of one `gesture` are undone together. */
-  set(changes, gesture = null) {
-    if (gesture === null || gesture !== this.#gesture) this.#past.push(this.changes);
+  /**
+   * @param {Record<string, Change | undefined>} changes Undefined takes one back.
+   * @param {unknown} [gesture] Changes in a row that have the same one are undone together.
+   */
+  set(changes, gesture) {
+    const next = JSON.parse(JSON.stringify({ ...this.changes, ...changes }));
+    if (same(next, this.changes)) return;
+    if (gesture == null || gesture !== this.#gesture) this.#past.push(this.changes);
     this.#future = [];
-    this.#become(JSON.parse(JSON.stringify({ ...this.changes, ...changes })), gesture);
+    this.#become(next, gesture);
+  }
+
+  /**
+   * Leaves no trace of a gesture that is still going on.
+   * @param {unknown} gesture
+   */
+  cancel(gesture) {
+    const before = gesture === this.#gesture && this.#past.pop();
+    if (before) this.#become(before);
   }
 
   undo() {
-    if (!this.canUndo) return;
+    const before = this.#past.pop();
+    if (!before) return;
     this.#future.push(this.changes);
-    this.#become(this.#past.pop());
+    this.#become(before);
   }
 
   redo() {
-    if (!this.canRedo) return;
+    const after = this.#future.pop();
+    if (!after) return;
     this.#past.push(this.changes);
-    this.#become(this.#future.pop());
+    this.#become(after);
   }
 
-  /** Forgets the changes that `base` now holds. One made again meanwhile stays. */
-  saved(base, sent = this.changes) {
-    const differs = ([name, value]) => JSON.stringify(sent[name]) !== JSON.stringify(value);
-    [this.base, this.#past, this.#future] = [base, [], []];
-    this.#become(Object.fromEntries(Object.entries(this.changes).filter(differs)));
+  /**
+   * Rewrites each change, also in what undo and redo would bring back. It is no step of its own.
+   * @param {(name: string, change: Change) => Change | undefined} rewrite
+   */
+  amend(rewrite) {
+    /** @type {(changes: Record<string, Change>) => Record<string, Change>} */
+    const rewritten = (changes) => {
+      const entries = Object.entries(changes).map(([name, one]) => [name, rewrite(name, one)]);
+      return Object.fromEntries(entries.filter(([, one]) => one !== undefined));
+    };
+    this.#past = this.#past.map(rewritten);
+    this.#future = this.#future.map(rewritten);
+    this.#become(rewritten(this.changes), this.#gesture);
   }
 
-  #become(changes, gesture = null) {
-    [this.changes, this.#gesture] = [changes, gesture];
-    if (this.dirty) sessionStorage.setItem(this.#key, JSON.stringify({ base: this.base, changes }));
+  /**
+   * Forgets every change and every step.
+   * @param {Record<string, Change>} [undone] What one undo then gives.
+   */
+  clear(undone) {
+    this.#past = undone ? [undone] : [];
+    this.#future = [];
+    this.#become({});
+  }
+
+  /**
+   * @param {Record<string, Change>} changes
+   * @param {unknown} [gesture]
+   */
+  #become(changes, gesture) {
+    this.changes = changes;
+    this.#gesture = gesture;
+    if (this.dirty) sessionStorage.setItem(this.#key, JSON.stringify(changes));
     else sessionStorage.removeItem(this.#key);
-    this.onchange();
+    update();
   }
 }

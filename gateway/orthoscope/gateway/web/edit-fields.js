@@ -18,7 +18,7 @@ import { act, html, live, nothing } from "./ui.js";
  * @param {Limits & Options} options
  */
 export function numberEdit(work, name, { label, kind, placeholder, ...limits }) {
-  const typed = work.typed.get(name);
+  const { text, fault } = work.box(name);
   const type = (/** @type {Event} */ event) =>
     work.type(name, valueIn(event), readNumber(valueIn(event), limits));
   // A phone's decimal keyboard has no minus sign.
@@ -28,12 +28,12 @@ export function numberEdit(work, name, { label, kind, placeholder, ...limits }) 
     class=${kind ?? nothing}
     placeholder=${placeholder ?? nothing}
     aria-label=${label ?? nothing}
-    aria-invalid=${Boolean(typed?.fault)}
-    title=${typed?.fault || nothing}
+    aria-invalid=${Boolean(fault)}
+    title=${fault || nothing}
     ?disabled=${!work.editable}
-    .value=${live(typed?.text ?? String(work.get(name) ?? ""))}
+    .value=${live(text)}
     @input=${act(type)}
-    @blur=${act(() => work.endTyping(name))}
+    @blur=${act(() => work.endTyping())}
   />`;
 }
 
@@ -43,7 +43,7 @@ export function numberEdit(work, name, { label, kind, placeholder, ...limits }) 
  * @param {Options} [options]
  */
 export function dateEdit(work, name, { label, kind } = {}) {
-  const typed = work.typed.get(name);
+  const { text, fault } = work.box(name);
   /** @param {Event} event */
   function type(event) {
     const { value, validity } = /** @type {HTMLInputElement} */ (event.target);
@@ -59,13 +59,13 @@ export function dateEdit(work, name, { label, kind } = {}) {
     max=${lastDay()}
     class=${kind ?? nothing}
     aria-label=${label ?? nothing}
-    aria-invalid=${Boolean(typed?.fault)}
-    title=${typed?.fault || nothing}
+    aria-invalid=${Boolean(fault)}
+    title=${fault || nothing}
     ?disabled=${!work.editable}
-    .value=${live(typed?.text ?? String(work.get(name) ?? ""))}
+    .value=${live(text)}
     @input=${act(type)}
     @keyup=${act(type)}
-    @blur=${act(() => work.endTyping(name))}
+    @blur=${act(() => work.endTyping())}
   />`;
 }
 

@@ -1,78 +1,58 @@
-// @ts-nocheck
-// biome-ignore-all lint: not ported yet
 // The line under a case's bar: which film is shown, and its own date, age and stage.
-import { MAX_AGE, MIN_AGE } from "./ages.js";
-import { h, numberOf, put, select, sync } from "./dom.js";
-import { dateInput } from "./old-forms.js";
+import { AGE_YEARS } from "./ages.js";
+import { select } from "./controls.js";
+import { choiceEdit, dateEdit, numberEdit } from "./edit-fields.js";
 import { namedInOrder, STAGES } from "./identity.js";
+import { html, keyed, nothing } from "./ui.js";
 import { years } from "./words.js";
+/** @import { AgeSource } from "./openapi.js" */
+/** @import { Review } from "./review.js" */
 
+/** @type {Record<AgeSource, string>} */
+const SOURCES = {
+  AGE_SOURCE_UNSPECIFIED: "unknown",
+  AGE_SOURCE_IMAGE: "as given for this film",
+  AGE_SOURCE_BIRTH_DATE: "from the birth date",
+  AGE_SOURCE_HEADER: "from the film's header",
+  AGE_SOURCE_CASE: "as given for the case",
+};
+
+/** @type {(words: string, control: unknown) => unknown} */
+const labelled = (words, control) => html`<label class="row note">${words}${control}</label>`;
+
+/**
+ * The box holds an age only if a person gave one. Otherwise it shows the known age in grey.
+ * @param {Review} review
+ */
+function age({ work, film, images }) {
+  const listed = images.find(({ image }) => image.id === film?.image.id);
+  if (!film || !listed)
+    return labelled("Age", numberEdit(work, "patient/age_years", { ...AGE_YEARS, kind: "short" }));
+  const { age_years = 0, age_source } = listed;
+  const used = film.analysis.patient?.age_years ?? 0;
+  const isOutdated = Math.abs(used - age_years) > 0.05;
+  const placeholder = age_years ? String(Number(age_years.toFixed(1))) : "";
+  return html`
+    ${labelled("Age", numberEdit(work, `${film.image.id}/image/age_years`, { ...AGE_YEARS, kind: "short", placeholder }))}
+    <span class="note age-source ${isOutdated ? "warn" : ""}"
+      >${isOutdated ? `but these results are for ${used ? years(used) : "no age"}` : SOURCES[age_source]}</span
+    >
+  `;
+}
+
+/** @param {Review} review */
 export function filmBar(review) {
-  const { work } = review;
-  const disabled = !work.editable;
-  const date = dateInput({
-    disabled,
-    oninput: () => date.validity.valid && work.setDetail("date", date.value),
-    onblur: showDetails,
-  });
-  const age = h("input", {
-    type: "number",
-    class: "short",
-    min: MIN_AGE,
-    max: MAX_AGE,
-    step: "any",
-    disabled,
-    oninput: setAge,
-    onblur: showDetails,
-  });
-  const stage = select(STAGES, "", (value) => work.setDetail("stage", value), { disabled });
-  const [chooser, source] = [h("div", { class: "row" }), h("span", { class: "note age-source" })];
-  const labelled = (words, control) => h("label", { class: "row note" }, words, control);
-  const filmsOwn = [labelled("Date", date), labelled("Stage", stage)];
-  let shownFilm;
-
-  function setAge() {
-    if (!age.validity.valid) return;
-    if (work.film) work.setDetail("age_years", numberOf(age));
-    else work.draft.set({ "patient/age_years": numberOf(age) }, "patient/age_years");
-  }
-
-  function showDetails() {
-    const { film, draft } = work;
-    const known = work.age();
-    if (shownFilm !== film?.image.id) [date.value, age.value] = ["", ""]; // what was half typed was for the other film
-    shownFilm = film?.image.id;
-    sync(age, known && +known.years.toFixed(1));
-    sync(date, film && work.image().date);
-    sync(stage, film && work.image().stage);
-    const used = film?.analysis.patient?.age_years;
-    const isOutdated = film && !draft.dirty && Math.abs((used ?? 0) - (known?.years ?? 0)) > 0.05;
-    source.textContent = isOutdated
-      ? `but these results are for ${used ? years(used) : "no age"}`
-      : (known?.source ?? "unknown");
-    source.classList.toggle("warn", Boolean(isOutdated));
-  }
-
-  function refresh() {
-    const { saved, film } = work;
-    const films = namedInOrder(
-      saved.films.map((each) => ({ image: work.image(each) })),
-      saved.record,
-    ).map(({ image, words }) => [image.id, words]);
-    put(
-      chooser,
-      films.length > 1 &&
-        select(films, film.image.id, (id) => review.showFilm(id), {
-          "aria-label": "Film",
-          "data-key": "film",
-        }),
-    );
-    chooser.hidden = films.length < 2;
-    for (const label of filmsOwn) label.hidden = !film;
-    showDetails();
-  }
-  return {
-    element: h("div", { class: "film-bar" }, chooser, filmsOwn, labelled("Age", age), source),
-    refresh,
-  };
+  const { work, film } = review;
+  if (!film) return html`<div class="film-bar">${age(review)}</div>`;
+  const { id } = film.image;
+  const films = namedInOrder(review.images.filter(({ is_film }) => is_film));
+  const choices = films.map(({ image, words }) => /** @type {const} */ ([image.id, words]));
+  const details = html`
+    ${labelled("Date", dateEdit(work, `${id}/image/date`))}
+    ${labelled("Stage", choiceEdit(work, `${id}/image/stage`, STAGES))} ${age(review)}
+  `;
+  return html`<div class="film-bar">
+    ${films.length > 1 ? select(choices, id, (chosen) => review.showFilm(chosen), { name: "Film" }) : nothing}
+    ${keyed(id, details)}
+  </div>`;
 }

@@ -1,5 +1,5 @@
 // Dating an image, moving it, and saying that it is its patient's. Each gives null if nothing was done.
-import { MAX_AGE, MIN_AGE } from "./ages.js";
+import { AGE_YEARS } from "./ages.js";
 import { call } from "./api.js";
 import { choice } from "./choice.js";
 import { field, select } from "./controls.js";
@@ -15,7 +15,6 @@ import { day, moment } from "./words.js";
 /** @typedef {Case | CaseSummary} Held The image's case. */
 
 const UPDATE = "PATCH /v1/cases/{case_id}/images/{image_id}";
-const AGES = { min: MIN_AGE, max: MAX_AGE };
 
 /**
  * @param {Held} held
@@ -61,7 +60,7 @@ export function editImage(held, image) {
         Its header says ${day(image.header.date)}. Clear the date to go back to that.
       </p>`
     : nothing;
-  const age = numberInput("age", { ...AGES, value: image.age_years });
+  const age = numberInput("age", { ...AGE_YEARS, value: image.age_years });
   const view = () =>
     html`<div class="pair">
         ${field("Date", dateInput("date", image.date))}
@@ -69,7 +68,7 @@ export function editImage(held, image) {
       </div>
       ${field("Age in years, if the dates do not give it", age)} ${ofHeader} ${endsApproval(held)}`;
   return askAndDo("When was it taken?", view, "Save", async ({ date, age }) => {
-    const age_years = readNumber(age, AGES).value ?? 0;
+    const age_years = readNumber(age, AGE_YEARS).value ?? 0;
     const isSame =
       date === image.date && age_years === (image.age_years ?? 0) && stage === image.stage;
     return isSame ? null : call(UPDATE, { ...named(held, image), date, age_years, stage });
@@ -132,12 +131,12 @@ export function moveImage(held, image, { record, cases, images }) {
 
 /**
  * @param {Held} held
- * @param {Image} image
+ * @param {TimelineImage} listed
  * @param {PatientRecord} record
  */
-export async function overruleImage(held, image, record) {
+export async function overruleImage(held, { image, differences }, record) {
   const ends = held.approval ? " Overruling that ends its case's approval." : "";
   const message = `The image's header names another patient.${ends}`;
-  const { reason } = await askWhy(message, againstHeader(record, image));
+  const { reason } = await askWhy({ message, differences }, againstHeader(record, image));
   return reason ? call(UPDATE, { ...named(held, image), overrule_reason: reason }) : null;
 }

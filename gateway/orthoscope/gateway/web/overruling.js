@@ -1,58 +1,69 @@
-// @ts-nocheck
-// biome-ignore-all lint: not ported yet
 // An image or a record that contradicts its patient: what differs, and a person's word against it.
-import { ask, field, h } from "./dom.js";
-import { inFull, partsOf, sideBySide } from "./identity.js";
+import { hasCode } from "./api.js";
+import { field, valueIn } from "./controls.js";
+import { ask } from "./dialogs.js";
+import { partsOf, sideBySide } from "./identity.js";
+import { html } from "./ui.js";
+/** @import { Column } from "./identity.js" */
+/** @import { IdentityInput, Image } from "./openapi.js" */
 
 const SAME = "It is the same patient";
+const MAX_REASON = 500;
 
-/** The parts that both have, and spell differently. Only the server knows whether that matters. */
-function speltDifferently(one, other) {
-  const [ours, theirs] = [partsOf(one), partsOf(other)];
-  return Object.keys(ours).filter(
-    (name) => ours[name] && theirs[name] && ours[name] !== theirs[name],
-  );
+/**
+ * Whether its header spells some part otherwise. Only the server knows whether that matters.
+ * @param {Image} image
+ * @param {{ identity?: IdentityInput }} record
+ */
+export function isSuspect(image, record) {
+  const [ours, theirs] = [partsOf(record.identity), partsOf(image.header?.identity)];
+  const differs = (/** @type {string} */ name) =>
+    ours[name] && theirs[name] && ours[name] !== theirs[name];
+  return !image.overruling && Object.keys(ours).some(differs);
 }
 
-export const isSuspect = (image, record) =>
-  !image.overruling && speltDifferently(image.header?.identity, record.identity).length > 0;
-
-/** A timeline's images that name someone, and were neither accepted as this patient's nor overruled. */
-export function misfiledIn({ images, record }) {
-  const accepted = record.headers.map(({ identity }) => inFull(identity));
-  const isAnothers = ({ header, overruling }) =>
-    !overruling && !["", ...accepted].includes(inFull(header?.identity));
-  return images.map(({ image }) => image).filter(isAnothers);
+/**
+ * Gives the reason, or else the choice: one of `otherChoices`, or "".
+ * @param {{ message: string, differences: string[] }} refusal
+ * @param {Column[]} columns
+ * @returns {Promise<{ reason?: string, choice?: string }>}
+ */
+export async function askWhy({ message, differences }, columns, otherChoices = ["Cancel"]) {
+  let reason = "";
+  const type = (/** @type {Event} */ event) => {
+    reason = valueIn(event);
+  };
+  const view = () => html`
+    <p>${message}</p>
+    ${sideBySide(columns, differences)}
+    ${field("Why is it the same patient?", html`<input required maxlength=${MAX_REASON} pattern=".*\\S.*" @input=${type} />`)}
+    <p class="note">The reason is kept on the record, with your name.</p>
+  `;
+  const choice = await ask("Is this another patient?", view, [SAME, ...otherChoices]);
+  return choice === SAME ? { reason } : { choice };
 }
 
-/** `columns` are as for sideBySide. Gives { reason }, or else { choice }: one of `otherChoices`, or "". */
-export async function askWhy(message, columns, otherChoices = ["Cancel"]) {
-  const named = message.match(/differs? from .* in (.*)\.$|differ in (.*)\.$/);
-  const differing = named
-    ? (named[1] ?? named[2]).split(/, | and /)
-    : speltDifferently(columns[0][1], columns[1][1]);
-  const reason = h("input", { required: true, maxlength: 500, pattern: ".*\\S.*" });
-  const content = [
-    h("p", {}, message),
-    sideBySide(columns, differing),
-    field("Why is it the same patient?", reason),
-    h("p", { class: "note" }, "The reason is kept on the record, with your name."),
-  ];
-  const choice = await ask("Is this another patient?", content, [SAME, ...otherChoices]);
-  return choice === SAME ? { reason: reason.value } : { choice };
-}
-
-/** Calls `change` with no reason and, if that is refused, with the person's. Null if they give none. */
+/**
+ * Calls `change` with no reason and, if that is refused, with the person's. Null if they give none.
+ * @template Result
+ * @param {(reason: string) => Promise<Result>} change
+ * @param {Column[]} columns
+ */
 export async function overruling(change, columns) {
   try {
     return await change("");
   } catch (error) {
-    if (error.code !== "ANOTHER_PATIENT") throw error;
-    const { reason } = await askWhy(error.message, columns);
+    if (!hasCode(error, "ANOTHER_PATIENT")) throw error;
+    const { reason } = await askWhy(error, columns);
     return reason ? change(reason) : null;
   }
 }
 
+/**
+ * @param {{ identity?: IdentityInput }} record
+ * @param {{ header?: { identity?: IdentityInput } }} image
+ * @returns {Column[]}
+ */
 export const againstHeader = (record, image) => [
   ["The patient", record.identity],
   ["The image's header", image.header?.identity],

@@ -1,13 +1,18 @@
-// @ts-nocheck
-// biome-ignore-all lint: not ported yet
 // Another film of the same patient, laid over this one.
 import { orderInTime } from "./ages.js";
-import { get, may, picture, post, session } from "./old-api.js";
-import { button, field, h, latest, notes, put, select, table } from "./dom.js";
+import { call, picture } from "./api.js";
+import { button, field, notes, select, table, valueIn } from "./controls.js";
+import { nodesOf } from "./curves.js";
 import { namedInOrder } from "./identity.js";
-import { misfiledIn } from "./overruling.js";
+import { resource } from "./resource.js";
+import { catalogue, may } from "./state.js";
+import { act, html, nothing } from "./ui.js";
 import { amount, figure, signed, years } from "./words.js";
+/** @import { CaseFilm, Change, Registration, SuperimposeRequest, Superimposition, TimelineImage } from "./openapi.js" */
+/** @import { Review } from "./review.js" */
+/** @import { Pixel, Scene } from "./scene.js" */
 
+/** @type {[Registration, string][]} */
 const REGISTRATIONS = [
   ["REGISTRATION_CRANIAL_BASE", "S-N at sella"],
   ["REGISTRATION_MAXILLA", "Maxilla: palate at ANS"],
@@ -16,258 +21,228 @@ const REGISTRATIONS = [
 const URGENT = ["NO_OVERLAY", "MAY_BE_ANOTHER_PATIENT"];
 const NO_OTHER =
   "This patient has no other film. Add one here, or merge the record that holds it on the patient's page.";
+const MISFILED = "This film's header names another patient, so it is compared with none.";
 
+/** @param {string} words */
+const note = (words) => html`<p class="note">${words}</p>`;
+/** @param {{ error?: Error }} fetched */
+const waitingFor = ({ error }) => note(error?.message ?? "Loading…");
+
+/** @param {CaseFilm} film */
+function tracingOf({ analysis: { landmarks, outlines, calibration, patient }, corrections }) {
+  return { landmarks, outlines, calibration, patient, checked: corrections?.checked };
+}
+
+/** @param {Review} review */
 export function comparePanel(review) {
-  const { work } = review;
-  const [choices, ordering, result] = [h("div", { class: "row" }), h("div"), h("div")];
-  const otherCases = new Map(); // by id, once a film of theirs has been chosen
-  const answers = new Map(); // by pair of films: whether a person said that the other is the later
-  let timeline;
-  let timelineAt; // the case's revision when it was fetched
-  let otherId;
-  let overlaid; // what the viewer shows of the other film
-  let shown;
-  const on = select(REGISTRATIONS, "", () => compare());
-  const opacity = h("input", {
-    type: "range",
-    min: 0,
-    max: 1,
-    step: 0.05,
-    value: 0.35,
-    oninput: () => review.viewer.draw(),
-  });
-  const settings = h(
-    "div",
-    { class: "pair", hidden: true },
-    field("Register on", on),
-    field("The other film's strength", opacity),
+  let otherId = "";
+  let registration = REGISTRATIONS[0][0];
+  let opacity = 0.35;
+  /**
+   * By pair of films: whether a person said that the other is the later.
+   * @type {Map<string, boolean>}
+   */
+  const toldLater = new Map();
+  /** @type {Partial<Scene>} */
+  let overlaid = {};
+
+  const timelineOf = resource((/** @type {[string, number]} */ [record_id]) =>
+    call("GET /v1/patients/{record_id}/timeline", { record_id }),
+  );
+  const caseOf = resource((/** @type {string} */ case_id) =>
+    call("GET /v1/cases/{case_id}", { case_id }),
+  );
+  const pictureOf = resource((/** @type {string[]} */ [case_id, image_id]) =>
+    picture("GET /v1/cases/{case_id}/images/{image_id}/preview", { case_id, image_id }),
+  );
+  const superimposed = resource(
+    async (/** @type {[string, SuperimposeRequest]} */ [pair, request]) => ({
+      pair,
+      answer: await call("POST /v1/landmarks:superimpose", request),
+    }),
   );
 
-  const isMisfiled = (image) => misfiledIn(timeline).some(({ id }) => id === image.id);
+  function view() {
+    overlaid = {};
+    const { film, images, work } = review;
+    const own = images.find(({ image }) => image.id === film?.image.id);
+    if (!may("analyze")) return note("This key cannot compare films: it lacks the scope analyze.");
+    if (!film || !own) return note("There is no film to compare.");
+    if (own.differences.length) return note(MISFILED);
+    const timeline = timelineOf([work.saved.record.id, work.saved.revision]);
+    if (!timeline.value) return waitingFor(timeline);
 
-  /** The timeline has the header of an earlier store's film, which its case lacks until it is changed. */
-  function imageOf(film) {
-    const listed = timeline.images.find(({ image }) => image.id === film.image.id)?.image;
-    return work.image(film.image.header || !listed ? film : { image: listed });
-  }
-
-  /** The patient's other films, oldest first. */
-  function candidates() {
-    if (isMisfiled(work.film.image)) return [];
-    const own = work.saved.films.map((film) => ({
-      case_id: work.saved.id,
-      image: imageOf(film),
-      age_years: work.age(film)?.years,
-    }));
-    const elsewhere = timeline.images.filter(
-      ({ case_id, is_film }) => is_film && case_id !== work.saved.id,
+    const elsewhere = timeline.value.images.filter(({ case_id }) => case_id !== work.saved.id);
+    const offered = namedInOrder([...images, ...elsewhere].filter(({ is_film }) => is_film)).filter(
+      ({ image, differences }) => image.id !== own.image.id && !differences.length,
     );
-    const films = namedInOrder([...own, ...elsewhere], timeline.record);
-    return films.filter(({ image }) => image.id !== work.film.image.id && !isMisfiled(image));
-  }
-
-  /** Gives { film, tracing }, or null if the film has no tracing. */
-  async function traced({ case_id, image }) {
-    const isOwn = case_id === work.saved.id;
-    if (!isOwn && !otherCases.has(case_id)) otherCases.set(case_id, await get(`cases/${case_id}`));
-    const film = (isOwn ? work.saved : otherCases.get(case_id)).films.find(
-      (each) => each.image.id === image.id,
-    );
-    if (!film?.analysis.landmarks.length) return null;
-    return {
-      film,
-      tracing: isOwn
-        ? work.tracing(film)
-        : { ...work.tracing(film), patient: film.analysis.patient },
-    };
-  }
-
-  /** Whether the other film is the later. Where nothing tells, it asks, and is undefined until it is told. */
-  function showOrder(other) {
-    const known = orderInTime(other.image, imageOf(work.film), timeline.record);
-    if (known) {
-      put(
-        ordering,
-        h(
-          "p",
-          { class: "note" },
-          `The other film is the ${known.isLater ? "later" : "earlier"} one, by their ${known.by}.`,
-        ),
-      );
-      return known.isLater;
-    }
-    const pair = `${work.film.image.id} ${other.image.id}`;
-    const answer = (words, isLater) =>
-      button(words, () => (answers.set(pair, isLater), compare()), {
-        "aria-pressed": answers.get(pair) === isLater,
-      });
-    const question = h("span", {}, "Neither dates nor ages say which film came first. Which did?");
-    put(
-      ordering,
-      h(
-        "div",
-        { class: "callout stacked" },
-        question,
-        h("div", { class: "row" }, answer("This film", true), answer("The other film", false)),
-      ),
-    );
-    return answers.get(pair);
-  }
-
-  function showNothing(words) {
-    overlaid = null;
-    settings.hidden = true;
-    review.viewer.draw();
-    put(result, words && h("p", { class: "note" }, words));
-  }
-
-  const compare = latest(async () => {
-    const { revision, record } = work.saved;
-    if (timelineAt !== revision)
-      [timeline, timelineAt] = [await get(`patients/${record.id}/timeline`), revision];
-    if (!work.film) return;
-    const offered = candidates();
     const other = offered.find(({ image }) => image.id === otherId) ?? offered[0];
-    const choice = ({ image, words, age_years }) =>
-      button(
-        age_years ? `${words} · ${years(age_years)}` : words,
-        () => ((otherId = image.id), compare()),
-        { "aria-pressed": image === other.image },
-      );
-    put(choices, offered.map(choice));
-    if (!other) {
-      put(ordering);
-      return showNothing(
-        isMisfiled(work.film.image)
-          ? "This film's header names another patient, so it is compared with none."
-          : NO_OTHER,
-      );
-    }
-    const isLater = showOrder(other);
-    if (isLater === undefined) return showNothing();
-    const { film, tracing: theirs } = (await traced(other)) ?? {};
-    if (!film) return showNothing("That film has no tracing.");
-    const [before, after] = isLater ? [work.tracing(), theirs] : [theirs, work.tracing()];
-    const [before_date, after_date] = isLater
-      ? [imageOf(work.film).date, other.image.date]
-      : [other.image.date, imageOf(work.film).date];
-    let answer;
-    try {
-      answer = await post("landmarks:superimpose", {
-        before,
-        after,
-        before_date,
-        after_date,
-        same_patient: true,
-        registration: on.value,
-      });
-    } catch (error) {
-      if (!error.code) throw error;
-      return showNothing(error.message); // and no longer another pair's result
-    }
-    overlaid = null;
-    if (answer.after_to_before.length) {
-      const [a, c, e, b, d, f] = answer.after_to_before;
-      const matrix = isLater
-        ? new DOMMatrix([a, b, c, d, e, f])
-        : new DOMMatrix([a, b, c, d, e, f]).inverse();
-      const ghosts = theirs.landmarks.map(({ code, x_px, y_px }) => {
-        const { x, y } = matrix.transformPoint({ x: x_px, y: y_px });
-        return { code, x_px: x, y_px: y, kind: "other" };
-      });
-      overlaid = {
-        outlines: [],
-        ghosts,
-        matrix,
-        film: film.analysis.film,
-        url: await picture(`cases/${other.case_id}/images/${film.image.id}/preview`),
+    if (!other) return note(NO_OTHER);
+    const choices = offered.map(({ image, words, age_years }) => {
+      const choose = () => {
+        otherId = image.id;
       };
-    }
-    settings.hidden = false;
-    review.viewer.draw();
-    put(result, tables(answer));
-  });
-
-  function tables({ changes, shifts, notices }) {
-    const { analyses } = session.catalogue;
-    const analysis =
-      analyses.find(({ code }) => code === localStorage.getItem("analysis")) ?? analyses[0];
-    const rows = (list) =>
-      list.map(({ name, unit, before, after, change, margin95 = 0 }) => {
-        const words = signed(amount(change, unit));
-        return [
-          name,
-          figure(before),
-          figure(after),
-          Math.abs(change) > margin95 ? h("b", {}, words) : h("span", { class: "note" }, words),
-        ];
+      return button(age_years ? `${words} · ${years(age_years)}` : words, choose, {
+        pressed: image === other.image,
       });
-    const isChosen = ({ code }) => analysis.measurement_codes.includes(code);
-    const columns = (first) => [first, ">Earlier", ">Later", ">Change"];
-    const moves = shifts.map((shift) => [
-      shift.code,
-      ...[shift.forward_mm, shift.down_mm].map((mm) => signed(amount(mm, "mm"))),
+    });
+    const known = orderInTime(other, own);
+    const pair = `${own.image.id} ${other.image.id}`;
+    const isLater = known ? known.isLater : toldLater.get(pair);
+    return html`
+      ${note("Compare with another of this patient's films.")}
+      <div class="row">${choices}</div>
+      ${known ? note(`The other film is the ${isLater ? "later" : "earlier"} one, by their ${known.by}.`) : askOrder(pair)}
+      ${isLater === undefined ? nothing : comparison(film, own, other, isLater)}
+    `;
+  }
+
+  /** @param {string} pair */
+  function askOrder(pair) {
+    /** @type {(words: string, isLater: boolean) => unknown} */
+    const answer = (words, isLater) =>
+      button(words, () => toldLater.set(pair, isLater), {
+        pressed: toldLater.get(pair) === isLater,
+      });
+    return html`<div class="callout stacked">
+      <span>Neither dates nor ages say which film came first. Which did?</span>
+      <div class="row">${answer("This film", true)} ${answer("The other film", false)}</div>
+    </div>`;
+  }
+
+  /**
+   * @param {CaseFilm} film
+   * @param {TimelineImage} own
+   * @param {TimelineImage} other
+   * @param {boolean} isLater Whether the other is.
+   */
+  function comparison(film, own, other, isLater) {
+    const held = other.case_id === own.case_id ? null : caseOf(other.case_id);
+    if (held?.stale) return waitingFor(held);
+    const theirs = (held?.value ?? review.shown).films.find(
+      ({ image }) => image.id === other.image.id,
+    );
+    if (!theirs?.analysis.landmarks.length) return note("That film has no tracing.");
+
+    const [before, after] = (isLater ? [film, theirs] : [theirs, film]).map(tracingOf);
+    const [before_date, after_date] = (isLater ? [own, other] : [other, own]).map(
+      ({ image }) => image.date,
+    );
+    const pair = `${own.image.id} ${other.image.id} ${isLater}`;
+    const result = superimposed([
+      pair,
+      { before, after, before_date, after_date, same_patient: true, registration },
     ]);
-    return [
-      notices
-        .filter(({ code }) => URGENT.includes(code))
-        .map(({ message }) => h("p", { class: "callout" }, message)),
-      overlaid &&
-        h(
-          "p",
-          { class: "note" },
-          h("span", { class: "this" }, "━ This film  "),
-          h("span", { class: "other" }, "━ The other"),
-        ),
-      table(
-        columns(analysis.name),
-        rows(
-          analysis.measurement_codes.flatMap((wanted) =>
-            changes.filter(({ code }) => code === wanted),
-          ),
-        ),
-      ),
-      h("p", { class: "note" }, "A change in grey is within the model's own error."),
-      h(
-        "details",
-        {},
-        h("summary", {}, "The other measurements"),
-        table(columns("Measurement"), rows(changes.filter((change) => !isChosen(change)))),
-      ),
-      moves.length > 0 &&
-        h(
-          "details",
-          {},
-          h("summary", {}, "How each point moved"),
-          table(["Point", ">Forward", ">Down"], moves),
-        ),
-      notes(notices.filter(({ code }) => !URGENT.includes(code))),
-    ];
+    if (result.error || result.value?.pair !== pair) return waitingFor(result);
+
+    const { answer } = result.value;
+    const { value: url, stale: isLoading } = pictureOf([other.case_id, other.image.id]);
+    if (answer.after_to_before.length && url && !isLoading) {
+      const [a, c, e, b, d, f] = answer.after_to_before;
+      const matrix = new DOMMatrix([a, b, c, d, e, f]);
+      overlaid = laidOver(theirs, isLater ? matrix : matrix.inverse(), url, opacity);
+    }
+    return html`${settings()}
+      <div class=${result.stale ? "stale" : nothing} aria-busy=${result.stale}>
+        ${changes(answer)}
+      </div>`;
   }
 
-  const form = h(
-    "div",
-    {},
-    h("p", { class: "note" }, "Compare with another of this patient's films."),
-    choices,
-    ordering,
-    settings,
-    result,
+  function settings() {
+    const register = (/** @type {Registration} */ value) => {
+      registration = value;
+    };
+    const slide = act((/** @type {Event} */ event) => {
+      opacity = Number(valueIn(event));
+    });
+    const slider = html`<input
+      type="range"
+      min="0"
+      max="1"
+      step="0.05"
+      .value=${String(opacity)}
+      @input=${slide}
+    />`;
+    return html`<div class="pair">
+      ${field("Register on", select(REGISTRATIONS, registration, register))}
+      <div class="screen-only">${field("The other film's strength", slider)}</div>
+    </div>`;
+  }
+
+  return { view, scene: () => overlaid };
+}
+
+/**
+ * What the viewer shows of the other film.
+ * @param {CaseFilm} other
+ * @param {DOMMatrix} matrix From its pixels to this film's.
+ * @param {string} url
+ * @param {number} opacity
+ * @returns {Partial<Scene>}
+ */
+function laidOver({ analysis }, matrix, url, opacity) {
+  /** @param {Pixel} pixel */
+  function carried({ x_px, y_px }) {
+    const { x, y } = matrix.transformPoint({ x: x_px, y: y_px });
+    return { x_px: x, y_px: y };
+  }
+  const ghosts = analysis.landmarks.map((point) => ({
+    ...carried(point),
+    code: point.code,
+    review_reason: point.review_reason,
+    kind: "other",
+  }));
+  const outlines = analysis.outlines.map((outline) => {
+    const nodes = nodesOf(outline).map(carried);
+    return { ...outline, x_px: nodes.map(({ x_px }) => x_px), y_px: nodes.map(({ y_px }) => y_px) };
+  });
+  const { film } = analysis;
+  return { ghosts, overlay: film && { url, film, matrix, opacity, outlines } };
+}
+
+/** @param {Change} change */
+function changeRow({ name, unit, before, after, change, margin95 = 0 }) {
+  const words = signed(amount(change, unit));
+  const marked =
+    Math.abs(change) > margin95 ? html`<b>${words}</b>` : html`<span class="note">${words}</span>`;
+  return [name, figure(before), figure(after), marked];
+}
+
+/** @param {Superimposition} superimposition */
+function changes({ changes, shifts, notices, after_to_before }) {
+  const { analyses } = catalogue();
+  const analysis =
+    analyses.find(({ code }) => code === localStorage.getItem("analysis")) ?? analyses[0];
+  const chosen = analysis.measurement_codes.flatMap((wanted) =>
+    changes.filter(({ code }) => code === wanted),
   );
-  const element = h("div");
-
-  function refresh() {
-    const usable = work.film && may("analyze");
-    if (usable !== form.isConnected)
-      put(
-        element,
-        usable ? form : h("p", { class: "note" }, "Comparing needs a film, and the scope analyze."),
-      );
-    if (!usable || !review.settled || review.settled === shown) return;
-    shown = review.settled;
-    compare();
-  }
-  const scene = () =>
-    overlaid && { ghosts: overlaid.ghosts, overlay: { ...overlaid, opacity: opacity.value } };
-  return { element, refresh, scene };
+  const others = changes.filter((change) => !chosen.includes(change));
+  /** @type {(title: string, listed: Change[]) => unknown} */
+  const tableOf = (title, listed) =>
+    table([title, ">Earlier", ">Later", ">Change"], listed.map(changeRow));
+  const moves = shifts.map(({ code, forward_mm, down_mm }) => [
+    code,
+    ...[forward_mm, down_mm].map((mm) => signed(amount(mm, "mm"))),
+  ]);
+  const key = html`<p class="note">
+    <span class="key this">This film</span><span class="key other">The other</span>
+  </p>`;
+  return html`
+    ${notices.filter(({ code }) => URGENT.includes(code)).map(({ message }) => html`<p class="callout">${message}</p>`)}
+    ${after_to_before.length ? key : nothing} ${tableOf(analysis.name, chosen)}
+    ${note("A change in grey is within the model's own error.")}
+    <details>
+      <summary>The other measurements</summary>
+      ${tableOf("Measurement", others)}
+    </details>
+    ${
+      moves.length
+        ? html`<details>
+            <summary>How each point moved</summary>
+            ${table(["Point", ">Forward", ">Down"], moves)}
+          </details>`
+        : nothing
+    }
+    ${notes(notices.filter(({ code }) => !URGENT.includes(code)))}
+  `;
 }

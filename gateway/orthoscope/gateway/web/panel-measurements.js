@@ -1,122 +1,172 @@
-// @ts-nocheck
-// biome-ignore-all lint: not ported yet
 // The chosen analysis, against its norms.
-import { may, session } from "./old-api.js";
+import { call } from "./api.js";
 import { callouts } from "./callouts.js";
-import { button, field, h, put, select, table } from "./dom.js";
+import { button, select, table } from "./controls.js";
+import { resource } from "./resource.js";
+import { whyNot } from "./rights.js";
+import { scaleUndoing } from "./ruler.js";
+import { catalogue, may } from "./state.js";
+import { act, html, nothing } from "./ui.js";
 import { amount, figure } from "./words.js";
+/** @import { Analysis, Measurement, MeasureRequest } from "./openapi.js" */
+/** @import { Panel, Review } from "./review.js" */
 
-const MOST_Z = 4;
+/** The gauge ends this many spreads from the mean. */
+const MAX_Z = 4;
 
-function gauge(m) {
-  if (!m.norm) return "";
-  const left = `${50 + (50 * Math.max(-MOST_Z, Math.min(MOST_Z, m.z_score))) / MOST_Z}%`;
-  return h(
-    "span",
-    { class: "gauge", role: "img", "aria-label": `z ${m.z_score}` },
-    h("i", { style: { left } }),
-  );
+/** The one that was last chosen in this browser. */
+export function chosenAnalysis() {
+  const { analyses } = catalogue();
+  return analyses.find(({ code }) => code === localStorage.getItem("analysis")) ?? analyses[0];
 }
 
-function details(review, definition, m, gap) {
-  const source = session.catalogue.norm_sets.find(({ code }) => code === m?.norm?.norm_set);
-  const interval =
-    m?.interval95 &&
-    `95% interval: ${figure(m.interval95.low, m.unit === "1" ? 3 : 1)} to ${amount(m.interval95.high, m.unit)}.`;
-  const points = (words, codes) =>
-    codes?.length > 0 &&
-    h(
-      "div",
-      { class: "row" },
-      codes.map((code) => button(`${words} ${code}`, () => review.goTo(code))),
-    );
-  return h(
-    "tr",
-    { class: "details" },
-    h(
-      "td",
-      { colspan: 4 },
-      h("p", {}, definition.definition),
-      h(
-        "p",
-        { class: "note" },
-        [interval, m?.note, source && `Norm: ${source.citation}.`]
-          .filter((words) => words)
-          .join(" "),
-      ),
-      points("Check", m?.doubtful_landmarks),
-      review.work.editable && points("Place", gap?.missing_landmarks),
-    ),
-  );
+/** @param {Measurement} measurement */
+function gauge({ norm, z_score = 0 }) {
+  if (!norm) return nothing;
+  const left = 50 + (50 * Math.max(-MAX_Z, Math.min(MAX_Z, z_score))) / MAX_Z;
+  return html`<span class="gauge" role="img" aria-label="z ${z_score}"
+    ><i .style=${`left: ${left}%`}></i
+  ></span>`;
 }
 
-export function measurementsPanel(review) {
-  const { analyses, measurements: definitions } = session.catalogue;
-  let analysis =
-    analyses.find(({ code }) => code === localStorage.getItem("analysis")) ?? analyses[0];
-  const choose = (chosen) => {
-    localStorage.setItem("analysis", chosen);
-    analysis = analyses.find(({ code }) => code === chosen);
-    review.draw("");
+/** @param {Measurement} [measurement] */
+function toneOf(measurement) {
+  if (!measurement?.norm) return "";
+  const far = Math.abs(measurement.z_score ?? 0);
+  if (far > 2) return "bad";
+  return far > 1 ? "warn" : "good";
+}
+
+/**
+ * @param {Analysis} analysis
+ * @param {string} wanted
+ */
+function lookUp({ measurements, omitted }, wanted) {
+  const isIt = (/** @type {{ code: string }} */ { code }) => code === wanted;
+  return {
+    definition: catalogue().measurements.find(isIt),
+    measured: measurements.find(isIt),
+    gap: omitted.find(isIt),
   };
-  const body = h("div");
+}
 
-  function row(code) {
-    const [definition, m, gap] = [
-      definitions,
-      review.result.measurements,
-      review.result.omitted,
-    ].map((list) => list.find((item) => item.code === code));
-    const chosen = review.drawn === code;
-    const far = Math.abs(m?.z_score ?? 0);
-    const name = h(
-      "button",
-      { type: "button", class: "plain", "data-key": code, "aria-expanded": chosen },
-      definition.name,
-      m?.doubtful_landmarks.length > 0 &&
-        h("span", { class: "review", title: "It rests on a point that needs checking" }, " ●"),
-    );
-    const cells = [
-      [name, h("small", { class: m?.reading && "reading" }, m ? m.reading || m.note : gap?.reason)],
-      m ? h("b", { "data-value": code }, amount(m.value, m.unit)) : "–",
-      m?.norm && `${figure(m.norm.mean)} ± ${figure(m.norm.spread)}`,
-      m && gauge(m),
-    ];
-    const kind = `${far > 2 ? "bad" : far > 1 ? "warn" : m?.norm ? "good" : ""} choosable${chosen ? " chosen" : ""}`;
-    const onclick = () => may("analyze") && review.draw(chosen ? "" : code);
-    return [
-      h(
-        "tr",
-        { class: kind, onclick },
-        cells.map((cell) => h("td", {}, cell)),
-      ),
-      chosen && details(review, definition, m, gap),
-    ];
-  }
+/**
+ * @param {Review} review
+ * @param {ReturnType<typeof lookUp>} found
+ */
+function details(review, { definition, measured, gap }) {
+  const source = catalogue().norm_sets.find(({ code }) => code === measured?.norm?.norm_set);
+  const { interval95, unit = "", note } = measured ?? {};
+  const sentences = [
+    interval95 &&
+      `95% interval: ${figure(interval95.low, unit === "1" ? 3 : 1)} to ${amount(interval95.high, unit)}.`,
+    note,
+    source && `Norm: ${source.citation}.`,
+    !may("analyze") && `Its lines are not drawn. ${whyNot("analyze")}`,
+  ];
+  /** @type {(words: string, codes?: string[]) => unknown[]} */
+  const points = (words, codes = []) =>
+    codes.map((code) => button(`${words} ${code}`, () => review.goTo(code)));
+  return html`<tr class="details">
+    <td colspan="4">
+      <p>${definition?.definition}</p>
+      <p class="note">${sentences.filter(Boolean).join(" ")}</p>
+      <div class="row">
+        ${points("Check", measured?.doubtful_landmarks)}
+        ${review.work.editable ? points("Place", gap?.missing_landmarks) : nothing}
+      </div>
+    </td>
+  </tr>`;
+}
 
-  function refresh() {
-    if (!review.work.film)
-      return put(body, h("p", { class: "note" }, "There is no film to measure."));
-    const { above, below } = callouts(review);
-    put(
-      body,
-      above,
-      table(
-        ["Measurement", ">Value", ">Norm", "Deviation"],
-        analysis.measurement_codes.flatMap(row).filter((tr) => tr),
-        { class: "measures" },
-      ),
-      below,
-    );
-  }
-  const chooser = field(
-    "Analysis",
-    select(
-      analyses.map(({ code, name }) => [code, name]),
-      analysis.code,
-      choose,
-    ),
+/**
+ * @param {Review} review
+ * @returns {Panel}
+ */
+export function measurementsPanel(review) {
+  /** The code of the measurement whose row is open, and whose lines are on the film. */
+  let drawn = "";
+  const lines = resource(
+    async (/** @type {{ filmId: string, request: MeasureRequest }} */ { filmId, request }) => {
+      const { figure: strokes } = await call("POST /v1/landmarks:measure", request);
+      return { filmId, code: request.draw, strokes };
+    },
   );
-  chooser.classList.add("inline");
-  return { element: h("div", {}, chooser, body), refresh, codes: () => analysis.measurement_codes };
+
+  /**
+   * @param {Analysis} analysis
+   * @param {string} code
+   */
+  function row(analysis, code) {
+    const found = lookUp(analysis, code);
+    const { definition, measured, gap } = found;
+    const isOpen = drawn === code;
+    const toggle = () => {
+      drawn = isOpen ? "" : code;
+    };
+    const doubt = measured?.doubtful_landmarks.length
+      ? html`<span class="review" title="It rests on a point that needs checking"> ●</span>`
+      : nothing;
+    const { norm } = measured ?? {};
+    return html`<tr
+        class="choosable ${toneOf(measured)} ${isOpen ? "chosen" : ""}"
+        @click=${act(toggle)}
+      >
+        <td>
+          <button type="button" class="plain" aria-expanded=${isOpen}>
+            ${definition?.name}${doubt}
+          </button>
+          <small class=${measured?.reading ? "reading" : nothing}
+            >${measured ? measured.reading || measured.note : gap?.reason}</small
+          >
+        </td>
+        <td class="figure">
+          ${measured ? html`<b data-value=${code}>${amount(measured.value, measured.unit)}</b>` : "–"}
+        </td>
+        <td class="figure">${norm ? `${figure(norm.mean)} ± ${figure(norm.spread)}` : nothing}</td>
+        <td>${measured ? gauge(measured) : nothing}</td>
+      </tr>
+      ${isOpen ? details(review, found) : nothing}`;
+  }
+
+  /** @param {string} code */
+  function choose(code) {
+    localStorage.setItem("analysis", code);
+    drawn = "";
+  }
+
+  function view() {
+    const { film, work } = review;
+    if (!film) return html`<p class="note">There is no film to measure.</p>`;
+    const choices = catalogue().analyses.map(
+      ({ code, name }) => /** @type {const} */ ([code, name]),
+    );
+    const chosen = chosenAnalysis();
+    const rows = chosen.measurement_codes.map((code) => row(film.analysis, code));
+    const { above, below } = callouts(review);
+    return html`
+      <label class="field inline"
+        ><span>Analysis</span>${select(choices, chosen.code, choose)}</label
+      >
+      ${above} ${table(["Measurement", ">Value", ">Norm", "Deviation"], rows, "measures")} ${below}
+      ${scaleUndoing(work, film)}
+    `;
+  }
+
+  function scene() {
+    const { film, points: landmarks } = review;
+    if (!drawn || !film || !may("analyze")) return null;
+    const request = {
+      landmarks,
+      calibration: film.analysis.calibration,
+      codes: [drawn],
+      draw: drawn,
+    };
+    const { value } = lines({ filmId: film.image.id, request });
+    return value?.filmId === film.image.id && value.code === drawn
+      ? { strokes: value.strokes }
+      : null;
+  }
+
+  return { view, scene, codes: () => chosenAnalysis().measurement_codes };
 }

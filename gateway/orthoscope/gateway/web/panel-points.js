@@ -1,17 +1,23 @@
-// @ts-nocheck
-// biome-ignore-all lint: not ported yet
 // Every landmark, and the card of the chosen one.
-import { session } from "./old-api.js";
-import { button, h, put, table } from "./dom.js";
+import { button, table } from "./controls.js";
 import { kindOf } from "./marks.js";
+import { catalogue } from "./state.js";
+import { act, html, nothing } from "./ui.js";
 import { amount } from "./words.js";
+/** @import { Landmark, ReviewReason } from "./openapi.js" */
+/** @import { Panel, Review } from "./review.js" */
 
+/** @type {Record<ReviewReason, string>} */
 const REASONS = {
+  REVIEW_REASON_UNSPECIFIED: "",
   REVIEW_REASON_UNCERTAIN: "The model is unsure of it.",
   REVIEW_REASON_NETWORKS_DISAGREE: "The two networks put it in different places.",
   REVIEW_REASON_OFF_FILM: "It lies off the film, and no measurement uses it.",
   REVIEW_REASON_NOT_SHOWN: "The film shows nothing there, and no measurement uses it.",
+  REVIEW_REASON_OFF_OUTLINE: "It lies off the outline that it belongs on.",
+  REVIEW_REASON_ESTIMATED: "The film shows it poorly, so its place is an estimate.",
 };
+/** @type {Record<string, string>} */
 const STATES = {
   review: "To check",
   detected: "Detected",
@@ -19,94 +25,100 @@ const STATES = {
   placed: "By a person",
 };
 
-const doubt = (point) => (point.origin === "ORIGIN_DETECTED" ? point.radius95_px : 0);
-export const byNeedOfReview = (points) =>
-  points.toSorted((a, b) => b.needs_review - a.needs_review || doubt(b) - doubt(a));
-export const definitionOf = (code) =>
-  session.catalogue.landmarks.find((entry) => entry.code === code);
+/** @param {Landmark} point */
+const doubt = (point) => (point.origin === "ORIGIN_DETECTED" ? (point.radius95_px ?? 0) : 0);
 
-function radius(review, point) {
+/** @param {Landmark[]} points */
+export const byNeedOfReview = (points) =>
+  points.toSorted((a, b) => Number(b.needs_review) - Number(a.needs_review) || doubt(b) - doubt(a));
+
+/** @param {string} code */
+export const definitionOf = (code) =>
+  catalogue().landmarks.find((entry) => entry.code === code) ?? { name: code, definition: "" };
+
+/**
+ * @param {Review} review
+ * @param {Landmark} [point]
+ */
+function radius({ film }, point) {
   if (!point?.radius95_px) return "";
-  const scale = review.result.calibration.mm_per_px;
+  const scale = film?.analysis.calibration?.mm_per_px;
   return scale ? amount(point.radius95_px * scale, "mm") : `${Math.round(point.radius95_px)} px`;
 }
 
-export function pointCard(review) {
-  const { point, selected, work } = review;
-  const { name, definition } = definitionOf(selected);
-  const isModels = work.film?.detection?.landmarks.some(({ code }) => code === selected);
-  const unlocks =
-    review.result?.omitted
-      .filter((gap) => gap.missing_landmarks.includes(selected))
-      .map((gap) => gap.name) ?? [];
-  let about = "Placed by a person.";
-  if (!point)
-    about = `Not placed yet.${unlocks.length ? ` It is needed for: ${unlocks.join("; ")}.` : ""}`;
-  else if (kindOf(point) === "derived")
-    about = point.radius95_px
-      ? `Derived from the profile, to an estimated ${radius(review, point)}.`
-      : "Constructed from the teeth.";
-  else if (point.radius95_px)
-    about = `95% radius ${radius(review, point)}. ${REASONS[point.review_reason] ?? ""}`;
-  return h(
-    "section",
-    { class: "card", "aria-label": "The chosen point" },
-    h("h2", {}, `${selected} · ${name}`),
-    h("p", {}, definition),
-    h(
-      "div",
-      { class: "row" },
-      h("span", { class: `grow ${point?.needs_review ? "review" : "note"}` }, about),
-      work.editable &&
-        point &&
-        (kindOf(point) !== "placed"
-          ? button("Confirm", () => review.confirm())
-          : button(isModels ? "Back to the model's" : "Remove", () => review.giveBack())),
-    ),
-  );
+/** @param {Review} review */
+function about(review) {
+  const { point, selected, film } = review;
+  if (!point) {
+    const gaps =
+      film?.analysis.omitted.filter((gap) => gap.missing_landmarks.includes(selected)) ?? [];
+    return `Not placed yet.${gaps.length ? ` It is needed for: ${gaps.map(({ name }) => name).join("; ")}.` : ""}`;
+  }
+  if (point.origin === "ORIGIN_PLACED") return "Placed by a person.";
+  const reason = REASONS[point.review_reason ?? "REVIEW_REASON_UNSPECIFIED"];
+  if (point.origin !== "ORIGIN_DERIVED") return `95% radius ${radius(review, point)}. ${reason}`;
+  if (!point.radius95_px) return `Constructed from other points. ${reason}`;
+  return `Derived from the outlines, to an estimated ${radius(review, point)}. ${reason}`;
 }
 
+/** @param {Review} review */
+function action(review) {
+  const { point, film, work } = review;
+  if (!work.editable || !point) return nothing;
+  if (point.origin !== "ORIGIN_PLACED") return button("Confirm", () => review.confirm());
+  const isModels = film?.detection?.landmarks.some(({ code }) => code === point.code);
+  return button(isModels ? "Back to the model's" : "Remove", () => review.giveBack());
+}
+
+/** @param {Review} review */
+export function pointCard(review) {
+  const { name, definition } = definitionOf(review.selected);
+  return html`<section class="card" aria-label="The chosen point">
+    <h2>${review.selected} · ${name}</h2>
+    <p>${definition}</p>
+    <div class="row">
+      <span class="grow ${review.point?.needs_review ? "review" : "note"}">${about(review)}</span>
+      ${action(review)}
+    </div>
+  </section>`;
+}
+
+/**
+ * @param {Review} review
+ * @returns {Panel}
+ */
 export function pointsPanel(review) {
-  const element = h("div");
-  function refresh() {
-    if (!review.work.film)
-      return put(element, h("p", { class: "note" }, "There is no film to trace."));
-    const points = review.work.points();
-    const row = (code, point) => {
-      const name = h(
-        "button",
-        { type: "button", class: "plain", "data-key": code },
-        h("b", {}, code),
-        ` ${definitionOf(code).name}`,
-      );
-      const state = point
-        ? h("span", { class: kindOf(point) }, STATES[kindOf(point)])
-        : h("span", { class: "note" }, "Not placed");
-      const attributes = {
-        class: `choosable${code === review.selected ? " chosen" : ""}`,
-        onclick: () => review.goTo(code),
-      };
-      return h(
-        "tr",
-        attributes,
-        [name, state, radius(review, point)].map((cell) => h("td", {}, cell)),
-      );
-    };
-    const lacking = session.catalogue.landmarks.filter(
+  /** @type {(code: string, point?: Landmark) => unknown} */
+  const row = (code, point) =>
+    html`<tr
+      class="choosable ${code === review.selected ? "chosen" : ""}"
+      @click=${act(() => review.goTo(code))}
+    >
+      <td>
+        <button type="button" class="plain"><b>${code}</b> ${definitionOf(code).name}</button>
+      </td>
+      <td>
+        <span class=${point ? kindOf(point) : "note"}
+          >${point ? STATES[kindOf(point)] : "Not placed"}</span
+        >
+      </td>
+      <td class="figure">${radius(review, point)}</td>
+    </tr>`;
+
+  function view() {
+    const { film, points, work } = review;
+    if (!film) return html`<p class="note">There is no film to trace.</p>`;
+    const lacking = catalogue().landmarks.filter(
       ({ code }) => !points.some((point) => point.code === code),
     );
-    put(
-      element,
-      table(
-        ["Point", "State", ">95% radius"],
-        [...points.map((point) => row(point.code, point)), ...lacking.map(({ code }) => row(code))],
-      ),
-      h(
-        "p",
-        { class: "note" },
-        "Choose a point that is not placed, then click the film. Its measurements then appear.",
-      ),
-    );
+    const rows = [
+      ...points.map((point) => row(point.code, point)),
+      ...lacking.map(({ code }) => row(code)),
+    ];
+    const advice =
+      "Choose a point that is not placed, then click the film. Its measurements then appear.";
+    return html`${table(["Point", "State", ">95% radius"], rows)}
+    ${work.editable ? html`<p class="note">${advice}</p>` : nothing}`;
   }
-  return { element, refresh };
+  return { view };
 }

@@ -19,8 +19,8 @@ import { html, nothing, update } from "./ui.js";
 
 /** @type {Place[]} */
 const PLACES = [
-  [/^#\/cases\/(\w+)(?:\/(\d+))?$/, "read", (id, revision) => casePage(id, revision)],
-  [/^#\/cases\/(\w+)\/images\/(\w+)$/, "read", (id, imageId) => casePage(id, undefined, imageId)],
+  [/^#\/cases\/(\w+)(?:\/(\d+))?$/, "read", reviewPage],
+  [/^#\/cases\/(\w+)\/images\/(\w+)$/, "read", (id, imageId) => reviewPage(id, undefined, imageId)],
   [/^#\/cases$/, "read", () => casesPage("All cases")],
   [/^#\/review$/, "read", () => casesPage("To review")],
   [/^#\/patients\/(\w+)$/, "read", timelinePage],
@@ -28,12 +28,6 @@ const PLACES = [
   [/^#\/learn\/(\w+)$/, "learn", exercisePage],
   [/^#\/course\/(.*)$/, "teach", (name) => coursePage(decodeURIComponent(name))],
 ];
-
-/** @param {Parameters<typeof reviewPage>} given */
-async function casePage(...given) {
-  const made = await reviewPage(...given);
-  return { view: () => made.element, ...made };
-}
 
 /** @returns {Place} */
 const home = () =>

@@ -1,22 +1,41 @@
-// @ts-nocheck
-// biome-ignore-all lint: not ported yet
-// A case: its film, and the panels beside it.
-import { forgetPictures, get, picture, post, session } from "./old-api.js";
+// The screen of one case: its bar, its film, and the panels beside it.
+import { call, forgetPictures, hasCode, picture } from "./api.js";
 import { caseBar } from "./case-bar.js";
-import { ask, button, field, h, latest, put, reporting, takeDrops, toast } from "./dom.js";
+import { button, drops } from "./controls.js";
+import { confirmDeleteImage } from "./deleting.js";
+import { editedOutlines, editedPoints } from "./edited-tracing.js";
+import { namedInOrder } from "./identity.js";
+import { overruleImage } from "./image-dialogs.js";
 import { listenForKeys, showKeys, stepped } from "./keys.js";
+import { watchForNews } from "./news.js";
 import { comparePanel } from "./panel-compare.js";
 import { diagnosisPanel } from "./panel-diagnosis.js";
 import { extractionPanel } from "./panel-extraction.js";
 import { historyPanel } from "./panel-history.js";
 import { measurementsPanel } from "./panel-measurements.js";
 import { photosPanel } from "./panel-photos.js";
-import { byNeedOfReview, pointCard, pointsPanel } from "./panel-points.js";
-import { mount, update } from "./ui.js";
+import { byNeedOfReview, definitionOf, pointCard, pointsPanel } from "./panel-points.js";
+import { Preview } from "./preview.js";
+import { resource } from "./resource.js";
+import { askForScale } from "./ruler.js";
+import { MOVED_ON, save } from "./saving.js";
+import { standing } from "./standing.js";
+import { act, html, keyed, nothing, toast, update } from "./ui.js";
 import { addToCase } from "./uploads.js";
 import { Viewer } from "./viewer.js";
 import { Work } from "./work.js";
+/** @import { Case, CaseView, Image } from "./openapi.js" */
+/** @import { Pixel, Scene } from "./scene.js" */
 
+/**
+ * @typedef {object} Panel
+ * @property {() => unknown} view
+ * @property {() => Partial<Scene> | null | undefined} [scene] What it adds to the film.
+ * @property {() => string[]} [codes] The measurements that it shows, which then follow a drag.
+ * @property {() => void} [leave]
+ */
+
+/** @type {Record<string, (review: Review) => Panel>} */
 const PANELS = {
   Measures: measurementsPanel,
   Points: pointsPanel,
@@ -26,354 +45,377 @@ const PANELS = {
   Compare: comparePanel,
   History: historyPanel,
 };
-const SETTLE_MS = 200; // after the last change, before all that follows is worked out
 
-export async function reviewPage(id, revision, imageId) {
-  const review = new Review(await get(`cases/${id}`, { revision }), Boolean(revision), imageId);
-  return { element: review.element, view: () => review.element, leave: () => review.leave() };
+/**
+ * @param {string} case_id
+ * @param {string} [revision] An earlier one, which is only shown.
+ * @param {string} [imageId] The film or photo to show first.
+ */
+export async function reviewPage(case_id, revision, imageId) {
+  const view = await call("GET /v1/cases/{case_id}/view", {
+    case_id,
+    revision: Number(revision ?? 0),
+  });
+  return new Review(view, Boolean(revision), imageId);
 }
 
-/** What the panels share. Each has an `element` and a `refresh()`, and may add to the viewer's `scene()`. */
+/** What the bar, the viewer and the panels share. */
 export class Review {
-  selected = ""; // a landmark's code
-  drawn = ""; // a measurement's code
-  strokes = [];
-  ruler = null; // the clicks so far
-  settled = null; // { measurements, patient } of the draft, once it has stopped changing
-  #name = "";
+  /** A landmark's code. */
+  selected = "";
+  /**
+   * The marks that were clicked so far, while a scale is being set.
+   * @type {Pixel[] | null}
+   */
+  ruler = null;
+  /**
+   * The ids of the films that have been shown.
+   * @type {Set<string>}
+   */
+  opened = new Set();
+  #filmId;
+  #panelName;
+  /** @type {Record<string, Panel>} */
   #panels = {};
-  #shownFilm;
-  #timer;
-  #tabs = h("div", {
-    class: "tabs",
-    role: "tablist",
-    "aria-label": "Panels",
-    onkeydown: (event) => this.#tabKey(event),
-  });
-  #body = h("div", { class: "panel", role: "tabpanel", tabindex: 0 });
-  #card = h("div", { class: "card-holder" });
-  #editing = h("div", { class: "row" });
+  /** The point that the round of checking has come to. */
+  #reviewing = "";
+  /** How often a film was read anew, which may give it another picture. */
+  #readings = 0;
+  #pictureOnStage = "";
+  #pictures = resource((/** @type {{ image_id: string, readings: number }} */ { image_id }) =>
+    picture("GET /v1/cases/{case_id}/images/{image_id}/preview", {
+      case_id: this.work.saved.id,
+      image_id,
+    }),
+  );
+  #stopKeys;
 
-  /** `imageId` is the film or photo to show first. */
-  constructor(saved, isPast, imageId) {
-    this.work = new Work(saved, isPast, () => this.#changed());
-    if (saved.films.some(({ image }) => image.id === imageId)) this.work.filmId = imageId;
-    this.viewer = new Viewer(this, () => this.#editing);
-    this.bar = caseBar(this);
-    const side = h("aside", { "aria-label": "Results" }, this.#tabs, this.#body, this.#card);
-    this.element = h("div", { class: "workspace" }, this.bar.element, this.viewer.element, side);
-    if (this.work.editable) takeDrops(this.element, (files) => this.add(files));
-    const step = (by) => () =>
+  /**
+   * @param {CaseView} view
+   * @param {boolean} isPast
+   * @param {string} [imageId]
+   */
+  constructor(view, isPast, imageId) {
+    this.work = new Work(view, isPast);
+    this.preview = new Preview(this.work);
+    this.news = watchForNews(this.work);
+    const films = namedInOrder(view.images.filter(({ is_film }) => is_film)).map(
+      ({ image }) => image,
+    );
+    const first =
+      films.find(({ id }) => id === imageId) ?? films.findLast(({ date }) => date) ?? films.at(-1);
+    this.#filmId = first?.id;
+    this.#panelName =
+      first && !view.case.photos.some(({ id }) => id === imageId) ? "Measures" : "Photos";
+    /** @type {Viewer} */
+    this.viewer = new Viewer(this, () => this.#tools());
+    const step = (/** @type {number} */ by) => () =>
       this.goTo(
         stepped(
-          this.work.points().map((point) => point.code),
+          this.points.map(({ code }) => code),
           this.selected,
           by,
         ),
       );
-    this.stopKeys = listenForKeys(this.work.draft, {
+    this.#stopKeys = listenForKeys(this.work, {
       n: () => this.nextToReview(),
       "]": step(1),
       "[": step(-1),
       Enter: () => this.confirm(),
       Delete: () => this.giveBack(),
       Backspace: () => this.giveBack(),
-      Escape: () => ((this.ruler = null), this.select("")),
-      "^s": () => (document.activeElement.blur(), this.save()),
+      Escape: () => {
+        this.ruler = null;
+        this.select("");
+      },
+      "^s": () => save(this.work),
     });
-    this.#changed();
-    this.open(
-      this.work.film && !saved.photos.some(({ id }) => id === imageId) ? "Measures" : "Photos",
-    );
-    if (this.work.draft.dirty) toast("Your unsaved changes were restored.");
+    if (this.work.dirty) toast("Your unsaved changes were restored.");
   }
 
   leave() {
-    this.stopKeys();
-    this.#name = "";
-    clearTimeout(this.#timer);
+    this.#stopKeys();
+    this.news.leave();
     for (const panel of Object.values(this.#panels)) panel.leave?.();
-    if (this.work.draft.dirty)
+    if (this.work.dirty)
       toast("That case has unsaved changes. This tab keeps them until you return.");
   }
 
-  /** @returns {import("./openapi.js").Case} */
+  /** The case as Save would store it. */
   get shown() {
-    const films = this.work.saved.films.map((film) =>
-      film === this.work.film ? { ...film, analysis: { ...film.analysis, ...this.result } } : film,
-    );
-    return { ...this.work.saved, films };
+    return this.preview.view.case;
   }
 
-  /** @returns {import("./openapi.js").CaseFilm | undefined} */
-  get film() {
-    return this.shown.films.find(({ image }) => image.id === this.work.film?.image.id);
+  /** Its films and photos, with their ages. */
+  get images() {
+    return this.preview.view.images;
   }
 
-  /** @returns {boolean} */
+  /** Whether `shown` lags the edits. */
   get stale() {
-    return Boolean(this.work.film && !this.settled);
+    return this.preview.stale;
   }
 
-  /** @param {(saved: import("./openapi.js").Case) => Promise<import("./openapi.js").Case | null>} request */
-  async change(request) {
-    const saved = await request(this.work.saved);
-    if (saved) this.work.adopt(saved);
+  /** The chosen film of `shown`. */
+  get film() {
+    const { films } = this.shown;
+    return films.find(({ image }) => image.id === this.#filmId) ?? films.at(-1);
   }
 
-  /** @param {import("./openapi.js").Image} image */
-  removeImage(image) {
-    return this.bar.removeImage("photo", image.id);
+  get points() {
+    return this.film ? editedPoints(this.work, this.film) : [];
+  }
+
+  get outlines() {
+    return this.film ? editedOutlines(this.work, this.film) : [];
   }
 
   get point() {
-    return this.work.points().find((point) => point.code === this.selected);
+    return this.points.find(({ code }) => code === this.selected);
   }
 
-  get placing() {
-    return Boolean(this.work.editable && this.work.film && this.selected && !this.point);
+  /** @returns {Panel} */
+  get #panel() {
+    this.#panels[this.#panelName] ??= PANELS[this.#panelName](this);
+    return this.#panels[this.#panelName];
   }
 
+  /** @returns {Scene} */
   scene() {
-    const { editable, film } = this.work;
-    const name = session.catalogue.landmarks.find(({ code }) => code === this.selected)?.name;
+    const { film, ruler, selected } = this;
+    const { editable } = this.work;
+    const isPlacing = Boolean(editable && film && selected && !this.point);
+    const scale = film?.analysis.calibration;
     const hints = [
-      !film && "This case has no film. Drop one here.",
+      !film && `This case has no film.${editable ? " Drop one here." : ""}`,
       film?.error?.message,
-      this.ruler &&
-        `Click the ${this.ruler.length ? "second" : "first"} of two marks on the ruler, far apart.`,
-      this.placing && `Click where ${name} lies.`,
+      ruler &&
+        `Click the ${ruler.length ? "second" : "first"} of two marks on the ruler, far apart.`,
+      isPlacing && `Click where ${definitionOf(selected).name} lies.`,
     ];
     return {
-      points: this.work.points(),
-      selected: this.selected,
+      points: this.points,
+      outlines: this.outlines,
+      profile: film?.analysis.profile,
+      ruler: scale?.ruler ?? scale?.readings.find((reading) => reading.ruler)?.ruler,
+      selected,
       editable,
-      picking: this.ruler || this.placing,
-      ghosts: this.ruler ?? [],
-      strokes: this.#name === "Measures" ? this.strokes : [],
-      hint: hints.find((hint) => hint),
-      outlines: this.work.film?.analysis.outlines,
-      profile: this.work.film?.analysis.profile,
-      ruler:
-        this.result?.calibration.ruler ??
-        this.result?.calibration.readings.find(({ ruler }) => ruler)?.ruler,
-      ...this.#panels[this.#name]?.scene?.(),
+      picking: Boolean(ruler) || isPlacing,
+      ghosts: ruler?.map((mark) => ({ ...mark, code: "", kind: "other" })),
+      hint: hints.find(Boolean) || undefined,
+      ...this.#panel.scene?.(),
     };
   }
 
+  /** @param {string} code */
   select(code) {
     this.selected = code;
-    this.#show();
   }
 
-  goTo(code) {
-    this.select(code ?? "");
+  /** @param {string} [code] */
+  goTo(code = "") {
+    this.select(code);
     if (this.point) this.viewer.reveal(this.point);
     this.viewer.stage.focus({ preventScroll: true });
   }
 
   /** The order is the model's, so that a point just corrected keeps its place in the round. */
   nextToReview() {
-    const open = this.work
-      .points()
-      .filter((point) => point.radius95_px)
-      .map((point) => point.code);
-    const order = byNeedOfReview(this.work.film?.detection?.landmarks ?? []).map(
-      (point) => point.code,
-    );
+    const open = this.points.filter((point) => point.radius95_px).map(({ code }) => code);
+    const order = byNeedOfReview(this.film?.detection?.landmarks ?? []).map(({ code }) => code);
     const round = order.filter((code) => open.includes(code) || code === this.selected);
-    this.goTo(stepped(round, this.reviewing === this.selected ? this.selected : "", 1));
-    this.reviewing = this.selected;
+    this.goTo(stepped(round, this.#reviewing === this.selected ? this.selected : "", 1));
+    this.#reviewing = this.selected;
   }
 
+  /**
+   * @param {string} code
+   * @param {number} x
+   * @param {number} y
+   * @param {unknown} [gesture]
+   */
   move(code, x, y, gesture) {
-    this.work.setPoint(code, [x, y], gesture);
+    if (this.film) this.work.set({ [`${this.film.image.id}/point/${code}`]: [x, y] }, gesture);
+  }
+
+  /** @param {unknown} gesture */
+  cancel(gesture) {
+    this.work.cancel(gesture);
   }
 
   confirm() {
-    if (this.work.editable && this.point?.radius95_px)
-      this.move(this.selected, this.point.x_px, this.point.y_px);
+    const { point } = this;
+    if (point && point.origin !== "ORIGIN_PLACED") this.move(point.code, point.x_px, point.y_px);
   }
 
   giveBack() {
-    if (this.work.editable && this.point && !this.point.radius95_px)
-      this.work.setPoint(this.selected, null);
+    if (this.film && this.point)
+      this.work.set({ [`${this.film.image.id}/point/${this.selected}`]: null });
   }
 
+  /**
+   * @param {number} x_px
+   * @param {number} y_px
+   */
   async pick(x_px, y_px) {
-    if (!this.ruler) return this.move(this.selected, x_px, y_px);
-    this.ruler.push({ x_px, y_px, kind: "other" });
-    this.viewer.draw();
-    if (this.ruler.length < 2) return;
-    const [a, b] = this.ruler;
-    const pixels = Math.hypot(
-      a.x_px - b.x_px,
-      (a.y_px - b.y_px) * (this.work.film.analysis.calibration.pixel_aspect ?? 1),
-    );
-    const length = h("input", { type: "number", min: 1, max: 300, step: "any", required: true });
-    if (pixels < 20) toast("Those two marks are too close together to give a scale.", "error");
-    else if (
-      (await ask("Set the scale", field("Millimetres between the two marks", length), [
-        "Set the scale",
-        "Cancel",
-      ])) === "Set the scale"
-    ) {
-      const { id } = this.work.film.image;
-      this.work.draft.set({
-        [`${id}/scale`]: Number((length.valueAsNumber / pixels).toPrecision(5)),
-        [`${id}/use_scale`]: undefined,
-      });
-    }
+    const { film, ruler } = this;
+    if (!ruler || !film) return this.move(this.selected, x_px, y_px);
+    ruler.push({ x_px, y_px });
+    if (ruler.length < 2) return;
+    await askForScale(this.work, film, ruler);
     this.ruler = null;
     this.viewer.fit();
-    this.#show();
   }
 
   calibrate() {
     this.ruler = this.ruler ? null : [];
     if (this.ruler) this.viewer.fit(true);
-    this.goTo("");
+    this.goTo();
   }
 
-  draw(code) {
-    [this.drawn, this.strokes] = [code, []];
-    this.#show();
-    this.follow();
-  }
-
+  /** @param {string} id */
   showFilm(id) {
-    this.work.filmId = id;
-    this.#changed();
+    this.#filmId = id;
+    this.ruler = null;
+  }
+
+  previewAgain() {
+    this.preview.askAgain();
   }
 
   /** After it was read anew. */
   reloadFilm() {
     forgetPictures();
-    this.#shownFilm = undefined;
-    this.#changed();
+    this.#readings++;
   }
 
-  async add(files) {
-    await addToCase(files, this.work.saved.id, this.work.saved.record, (filed) => {
-      if (filed.is_film) this.work.filmId = filed.image_id;
-      else this.open("Photos");
-      this.work.adopt(filed.case);
-    });
-  }
-
-  async save() {
-    const invalid = this.element.querySelector("input:invalid");
-    if (invalid) return invalid.reportValidity();
-    const saved = this.work.draft.dirty && (await this.work.save());
-    if (saved) toast(`Saved as revision ${this.work.saved.revision}.`);
-    return saved || !this.work.draft.dirty;
-  }
-
+  /** @param {string} name */
   open(name) {
-    this.#name = name;
-    const panel = (this.#panels[name] ??= PANELS[name](this));
-    if (!panel.element)
-      mount((panel.element = h("div")), () => (this.#name === name ? panel.view() : ""));
-    const tab = (each) =>
-      button(each, () => this.open(each), {
-        role: "tab",
-        "aria-selected": each === name,
-        tabindex: each === name ? 0 : -1,
-      });
-    put(this.#tabs, Object.keys(PANELS).map(tab));
-    put(this.#body, this.#panels[name].element).setAttribute("aria-label", name);
-    this.#show();
+    this.#panelName = name;
   }
 
-  #tabKey(event) {
-    const step = { ArrowRight: 1, ArrowLeft: -1 }[event.key];
-    if (!step) return;
-    this.open(stepped(Object.keys(PANELS), this.#name, step));
-    this.#tabs.querySelector('[aria-selected="true"]').focus();
-  }
-
-  /** The measurements in sight follow every change at once. */
-  follow = latest(async () => {
-    const { film, draft } = this.work;
-    if (!film || !(draft.dirty || this.drawn) || this.#name !== "Measures") return;
-    const codes = [...this.#panels.Measures.codes(), this.drawn].filter((code) => code);
-    const answer = await post("landmarks:measure", {
-      ...this.work.tracing(),
-      codes,
-      draw: this.drawn,
-    });
-    if (film !== this.work.film) return;
-    this.strokes = this.drawn ? answer.figure : [];
-    if (draft.dirty)
-      this.#take({
-        ...answer,
-        measurements: [
-          ...this.result.measurements.filter((m) => !codes.includes(m.code)),
-          ...answer.measurements,
-        ],
-        omitted: [...this.result.omitted.filter((m) => !codes.includes(m.code)), ...answer.omitted],
-      });
-    this.#show();
-  });
-
-  #settle = latest(async () => {
-    const [{ changes }, { film }] = [this.work.draft, this.work];
-    const tracing = this.work.tracing();
-    const answer = await post("landmarks:measure", tracing);
-    if (changes !== this.work.draft.changes || film !== this.work.film) return;
-    this.#take(answer);
-    this.settled = { measurements: answer.measurements, patient: tracing.patient };
-    this.#show();
-  });
-
-  #take({ measurements, omitted, calibration, notices }) {
-    this.result = { measurements, omitted, calibration, notices };
-  }
-
-  #changed() {
-    const { film, draft, path } = this.work;
-    clearTimeout(this.#timer);
-    this.settled = null;
-    if (film && (!draft.dirty || film.image.id !== this.#shownFilm)) this.#take(film.analysis);
-    if (film && draft.dirty) this.#timer = setTimeout(this.#settle, SETTLE_MS);
-    else if (film)
-      this.settled = { measurements: film.analysis.measurements, patient: film.analysis.patient };
-    if (film?.image.id !== this.#shownFilm) {
-      this.#shownFilm = film?.image.id;
-      this.viewer.stage.classList.add("loading");
-      reporting(async () => {
-        const url = film && (await picture(`${path}/images/${film.image.id}/preview`));
-        if (film?.image.id !== this.#shownFilm || !film) return;
-        this.viewer.show(url, film.analysis.film, film.analysis.calibration.pixel_aspect);
-        this.viewer.stage.classList.remove("loading");
-      })();
+  /**
+   * For a request that changes the case at once. The edits stay on top of what it makes.
+   * @param {(saved: Case) => Promise<Case | null | undefined>} request
+   */
+  async change(request) {
+    const { work } = this;
+    const { saved } = work;
+    try {
+      const made = await request(saved);
+      if (made)
+        await work.refresh(made.revision === saved.revision + 1 ? made.revision : undefined);
+    } catch (error) {
+      if (!hasCode(error, "CONFLICT")) throw error;
+      await work.refresh();
+      toast(`Nothing was done. ${MOVED_ON}`, "error");
     }
-    this.#show();
-    this.follow();
   }
 
-  #show() {
-    const { draft, editable, film } = this.work;
-    this.viewer.draw();
-    this.bar.refresh();
-    this.#panels[this.#name]?.refresh?.();
-    update();
-    put(this.#card, this.selected && pointCard(this));
-    put(
-      this.#editing,
-      editable &&
-        h(
-          "div",
-          { class: "joined" },
-          button("Undo", () => draft.undo(), { disabled: !draft.canUndo }),
-          button("Redo", () => draft.redo(), { disabled: !draft.canRedo }),
-        ),
-      editable &&
-        button("Set scale", () => this.calibrate(), {
-          "aria-pressed": Boolean(this.ruler),
-          disabled: !film,
-        }),
-      button("?", showKeys, { class: "keys", "aria-label": "Keys", title: "Keys" }),
-    );
+  /** @param {File[]} files */
+  async add(files) {
+    const { work } = this;
+    if (!work.editable) return;
+    await addToCase(files, work.saved.id, work.saved.record, async (filed) => {
+      await work.refresh(filed.already_held ? undefined : filed.case.revision);
+      if (filed.is_film) this.showFilm(filed.image_id);
+      else this.open("Photos");
+      update();
+    });
+  }
+
+  /** @param {Image} image */
+  removeImage(image) {
+    return this.change(async (saved) => {
+      if (!(await confirmDeleteImage(saved, image))) return null;
+      const request = { case_id: saved.id, image_id: image.id, base_revision: saved.revision };
+      const made = await call("DELETE /v1/cases/{case_id}/images/{image_id}", request);
+      this.work.discard(
+        this.work.edits.map(({ name }) => name).filter((name) => name.includes(image.id)),
+      );
+      return made;
+    });
+  }
+
+  /** @param {Image} image */
+  overrule(image) {
+    const listed = this.images.find((each) => each.image.id === image.id);
+    return listed && this.change((saved) => overruleImage(saved, listed, saved.record));
+  }
+
+  view() {
+    const { work, preview } = this;
+    const filmId = work.saved.films.find(({ image }) => image.id === this.#filmId)?.image.id;
+    preview.follow(filmId ?? work.saved.films.at(-1)?.image.id, this.#panel.codes?.() ?? []);
+    const panel = this.#panel.view(); // first, as the scene may use what it works out
+    this.#stageFilm();
+    const drop = work.editable ? drops((files) => this.add(files)) : undefined;
+    const isStale = preview.late || work.invalid.length > 0;
+    return html`<div class="workspace" @dragover=${drop} @dragleave=${drop} @drop=${drop}>
+      ${caseBar(this)} ${this.viewer.element}
+      <aside aria-label="Results">
+        ${this.#tabs()}
+        ${keyed(this.#panelName, html`<div class="panel ${isStale ? "stale" : ""}" role="tabpanel" tabindex="0" aria-label=${this.#panelName} aria-busy=${preview.stale}>${panel}</div>`)}
+        ${standing(this)}
+        <div class="card-holder">${this.selected ? pointCard(this) : nothing}</div>
+      </aside>
+    </div>`;
+  }
+
+  /** The viewer shows no tracing until that film's own picture has come. */
+  #stageFilm() {
+    const { film, viewer } = this;
+    const wanted = film && this.#pictures({ image_id: film.image.id, readings: this.#readings });
+    const url = wanted && !wanted.stale ? wanted.value : undefined;
+    if (!url || !film?.analysis.film) {
+      viewer.stage.classList.add("loading");
+      this.#pictureOnStage = "";
+    } else if (url !== this.#pictureOnStage) {
+      this.#pictureOnStage = url;
+      this.opened.add(film.image.id);
+      viewer.show(url, film.analysis.film, film.analysis.calibration?.pixel_aspect);
+    }
+    viewer.draw();
+  }
+
+  #tabs() {
+    const names = Object.keys(PANELS);
+    /** @param {KeyboardEvent} event */
+    const onKey = async ({ key, currentTarget }) => {
+      const step = { ArrowRight: 1, ArrowLeft: -1 }[key];
+      if (!step) return;
+      this.open(stepped(names, this.#panelName, step) ?? this.#panelName);
+      await update();
+      const tabs = /** @type {HTMLElement} */ (currentTarget).querySelectorAll("button");
+      tabs[names.indexOf(this.#panelName)].focus();
+    };
+    /** @param {string} name */
+    const tab = (name) =>
+      html`<button
+        type="button"
+        role="tab"
+        aria-selected=${name === this.#panelName}
+        tabindex=${name === this.#panelName ? 0 : -1}
+        @click=${act(() => this.open(name))}
+      >
+        ${name}
+      </button>`;
+    return html`<div class="tabs" role="tablist" aria-label="Panels" @keydown=${onKey}>
+      ${names.map(tab)}
+    </div>`;
+  }
+
+  #tools() {
+    const { work } = this;
+    const keys = button("?", showKeys, { kind: "keys", name: "Keys" });
+    if (!work.editable) return keys;
+    return html`
+      <div class="joined">
+        ${button("Undo", () => work.undo(), { disabled: !work.draft.canUndo })}
+        ${button("Redo", () => work.redo(), { disabled: !work.draft.canRedo })}
+      </div>
+      ${button("Set scale", () => this.calibrate(), { pressed: Boolean(this.ruler), disabled: !this.film })}
+      ${keys}
+    `;
   }
 }

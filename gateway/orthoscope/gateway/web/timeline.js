@@ -177,7 +177,7 @@ export async function timelinePage(record_id) {
     const misfiled = html`<small
       ><span class="bad">Its header names another patient: ${header}</span></small
     >`;
-    const overrule = () => after(overruleImage(held, image, timeline.record));
+    const overrule = () => after(overruleImage(held, item, timeline.record));
     return html`<li class="tile">
       <a href="#/cases/${held.id}/images/${image.id}">${thumbnail.view(item)}${title}</a>
       ${small(dotted([age_years ? years(age_years) : "Age unknown", stageOf(image)]))}

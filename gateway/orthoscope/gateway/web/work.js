@@ -1,308 +1,321 @@
-// @ts-nocheck
-// biome-ignore-all lint: not ported yet
-// A case as it is being edited: what is saved, the draft on top of it, and saving that draft.
-import { byDate, hasAnothersHeader, ownAge } from "./ages.js";
-import { call, get, may, post } from "./old-api.js";
-import { ask, h } from "./dom.js";
-import { Draft } from "./drafts.js";
+// A case as it is being edited: its latest revision, and this tab's edits on top of that.
+// Each edit remembers the saved value that it was made over. If the saved value is now another,
+// someone else has changed it, and that is a conflict until a person chooses.
+import { call, hasCode, isPassing } from "./api.js";
+import { Draft, same } from "./drafts.js";
+import { fieldOf } from "./edits.js";
+import { may, state } from "./state.js";
+import { update } from "./ui.js";
+/** @import { CaseEditsInput, CaseView } from "./openapi.js" */
 
-// A draft's names: "reference", "patient/age_years", "findings/notes", "FILM/point/N", "FILM/scale",
-// "FILM/use_scale", "FILM/checked", and "FILM/image/date", "FILM/image/age_years" and "FILM/image/stage".
-// Null clears a field, and gives a point or the scale back to the file and the model.
-const under = (changes, prefix) =>
-  Object.entries(changes)
-    .filter(([name]) => name.startsWith(prefix))
-    .map(([name, value]) => [name.slice(prefix.length), value]);
-const merged = (saved, changes, prefix) =>
-  Object.fromEntries(
-    Object.entries({ ...saved, ...Object.fromEntries(under(changes, prefix)) }).filter(
-      ([, value]) => value !== null,
-    ),
+/**
+ * @typedef {object} Edit
+ * @property {unknown} value
+ * @property {unknown} over What was saved, and seen, when it was made.
+ * @property {string} label
+ * @property {{ text: string, fault: string }} [invalid] What was typed, if it is no value.
+ * @property {unknown[]} [sent] Its values in saves whose answers have not come.
+ */
+
+/**
+ * The whole of a view that leaves out what `base` has.
+ * @param {CaseView} view
+ * @param {CaseView} base
+ * @returns {CaseView}
+ */
+export function completed(view, base) {
+  const [ours, theirs] = [view.case, base.case];
+  const ids = view.images.map(({ image }) => image.id);
+  const from = (/** @type {string} */ id) =>
+    view.unchanged_image_ids.includes(id) ? theirs : ours;
+  const films = ids.flatMap((id) => from(id).films.filter(({ image }) => image.id === id));
+  const assessed_photos = ids.flatMap((id) =>
+    from(id).assessed_photos.filter(({ image_id }) => image_id === id),
   );
-const placed = (code, [x_px, y_px]) => ({ code, x_px, y_px, origin: "ORIGIN_PLACED" });
-
-/** The request that saves a change: "case", "FILM/image", or "FILM" for its corrections. Each makes a revision. */
-export function partOf(name) {
-  const [first, second] = name.split("/");
-  if (["reference", "patient", "findings"].includes(first)) return "case";
-  return second === "image" ? `${first}/image` : first;
+  return { ...view, case: { ...ours, films, assessed_photos }, unchanged_image_ids: [] };
 }
 
 export class Work {
-  #saving = false;
+  /** @type {Draft<Edit>} */
+  draft;
+  /** Whether the last look for a newer revision found the server, and the case. */
+  link = /** @type {"live" | "unreachable" | "deleted"} */ ("live");
+  isSending = false;
+  /** The revisions since this one may be news. */
+  acknowledged;
+  /** @type {Set<number>} */
+  #own = new Set();
+  /** @type {{ name: string, text: string } | undefined} */
+  #typing;
+  /** @type {Promise<unknown>} */
+  #turn = Promise.resolve();
 
-  /** `isPast` is for an earlier revision, which is only shown. */
-  constructor(saved, isPast, onchange) {
-    /** @type {import("./openapi.js").Case} */
-    this.saved = saved;
-    /** @type {boolean} */
+  /**
+   * @param {CaseView} view
+   * @param {boolean} isPast Whether it is an earlier revision, which is only shown.
+   */
+  constructor(view, isPast) {
+    this.view = view;
     this.isPast = isPast;
-    /** @type {boolean} */
-    this.editable = may("write") && may("analyze") && !isPast;
-    this.draft = new Draft(isPast ? "past" : saved.id, saved.revision, onchange);
-    const images = saved.films.map(({ image }) => image).toSorted(byDate(saved.record));
-    this.filmId = (images.findLast(({ date }) => date) ?? images.at(-1))?.id;
+    this.acknowledged = view.case.revision;
+    this.draft = new Draft(this.editable ? view.case.id : "shown only");
+    this.#rebase();
   }
 
-  get path() {
-    return `cases/${this.saved.id}`;
+  get saved() {
+    return this.view.case;
   }
 
-  get film() {
-    return (
-      this.saved.films.find((film) => film.image.id === this.filmId) ?? this.saved.films.at(-1)
-    );
+  get editable() {
+    return may("write") && !this.isPast && this.link !== "deleted";
   }
 
-  get reference() {
-    return this.draft.changes.reference ?? this.saved.reference;
-  }
-
-  get findings() {
-    return merged(this.saved.findings, this.draft.changes, "findings/");
-  }
-
-  /** A film's image, with its unsaved date, age and stage. */
-  image(film = this.film) {
-    const image = merged(film.image, this.draft.changes, `${film.image.id}/image/`);
-    return { ...image, date: image.date || (image.header?.date ?? "") };
-  }
-
-  /** Gives { years, source }, or null. The case's age is only for a film that has none. */
-  age(film = this.film) {
-    const own = film && ownAge(this.image(film), this.saved.record);
-    if (own) return own;
-    const fromEarlierStore = film && !film.image.header && film.detection?.patient?.age_years;
-    if (fromEarlierStore) return { years: fromEarlierStore, source: "from the film's header" };
-    const { age_years } = merged(this.saved.patient, this.draft.changes, "patient/");
-    return age_years ? { years: age_years, source: "as given for the case" } : null;
-  }
-
-  /** As saving would make it: the case's word, over the record's, over the film's header. */
-  patient(film = this.film) {
-    const given = merged(this.saved.patient, this.draft.changes, "patient/");
-    const { identity, population } = this.saved.record;
-    const ofHeader = film && !hasAnothersHeader(film.image) && film.detection?.patient?.sex;
-    const sex = [given.sex, identity?.sex, ofHeader].find(
-      (each) => each && each !== "SEX_UNSPECIFIED",
-    );
-    return { age_years: this.age(film)?.years, sex, population: given.population || population };
-  }
-
-  /** @type {Map<string, { text: string, fault: string }>} */
-  typed = new Map();
-
-  /** @param {string} name */
-  get(name) {
-    return name in this.draft.changes
-      ? this.draft.changes[name]
-      : JSON.parse(valueOf(this.saved, name) ?? "null");
-  }
-
-  /** @param {Record<string, unknown>} edits @param {unknown} [gesture] */
-  set(edits, gesture) {
-    this.draft.set(edits, gesture ?? null);
-  }
-
-  /** @param {string} name @param {string} text @param {{ value?: unknown, fault?: string }} read */
-  type(name, text, { value, fault = "" }) {
-    this.typed.set(name, { text, fault });
-    this.set({ [name]: fault ? undefined : value }, name);
-  }
-
-  /** @param {string} name */
-  endTyping(name) {
-    if (!this.typed.get(name)?.fault) this.typed.delete(name);
-  }
-
-  /** @returns {boolean} */
   get dirty() {
     return this.draft.dirty;
   }
 
-  /** Sets the shown film's date, age_years or stage. */
-  setDetail(name, value) {
-    const { image } = this.film;
-    const key = `${image.id}/image/${name}`;
-    this.draft.set({ [key]: value === (image[name] ?? null) ? undefined : value }, key);
+  /** Each edit, with its name and what that stands for. One whose image is gone has no `field`. */
+  get edits() {
+    return Object.entries(this.draft.changes).map(([name, edit]) => ({
+      ...edit,
+      name,
+      field: fieldOf(this.saved, name),
+    }));
   }
 
-  points(film = this.film) {
-    const points = new Map(film?.analysis.landmarks.map((point) => [point.code, point]));
-    for (const [code, place] of under(this.draft.changes, `${film?.image.id}/point/`)) {
-      points.set(
-        code,
-        place
-          ? placed(code, place)
-          : film.detection?.landmarks.find((point) => point.code === code),
+  get conflicts() {
+    return this.edits.filter(({ field, over }) => !field || !same(field.replaces, over));
+  }
+
+  get invalid() {
+    return this.edits.filter(({ invalid }) => invalid);
+  }
+
+  /** The revisions that have come while the case was open, and that this tab did not make. */
+  get news() {
+    const count = this.saved.revision - this.acknowledged;
+    const numbers = Array.from({ length: count }, (_, i) => this.acknowledged + 1 + i);
+    return numbers.filter((number) => !this.#own.has(number));
+  }
+
+  /** All the edits that have a value, as they are both previewed and saved. */
+  get request() {
+    /** @type {CaseEditsInput} */
+    const request = {};
+    for (const { field, value, invalid } of this.edits) {
+      if (!invalid) field?.write(request, value);
+    }
+    return request;
+  }
+
+  /**
+   * As it stands, saved or not. Null for none.
+   * @param {string} name
+   * @returns {unknown}
+   */
+  get(name) {
+    const edit = this.draft.changes[name];
+    return edit ? edit.value : (fieldOf(this.saved, name)?.saved ?? null);
+  }
+
+  /**
+   * @param {Record<string, unknown>} values By name. The saved value is no edit.
+   * @param {unknown} [gesture] Edits in a row that have the same one are undone together.
+   */
+  set(values, gesture) {
+    if (!this.editable) return;
+    const edits = Object.entries(values).map(([name, value]) => [name, this.#edit(name, value)]);
+    this.draft.set(Object.fromEntries(edits), gesture);
+  }
+
+  /**
+   * @param {string} name
+   * @param {unknown} given
+   * @param {Edit["invalid"]} [invalid]
+   * @returns {Edit | undefined}
+   */
+  #edit(name, given, invalid) {
+    const field = fieldOf(this.saved, name);
+    if (!field) return undefined;
+    const { over = field.replaces, sent } = this.draft.changes[name] ?? {};
+    const value = invalid ? field.saved : field.stored(given);
+    if (!invalid && !sent && same(value, field.saved)) return undefined;
+    return { value, over, label: field.label, invalid, sent };
+  }
+
+  /**
+   * What a box holds, and what that was read as. With a `fault`, nothing can be saved.
+   * @param {string} name
+   * @param {string} text
+   * @param {{ value?: unknown, fault?: string }} read
+   */
+  type(name, text, { value, fault }) {
+    this.#typing = { name, text };
+    this.draft.set({ [name]: this.#edit(name, value, fault ? { text, fault } : undefined) }, name);
+  }
+
+  /**
+   * What a box shows: the text as it is typed, and afterwards the value that it was read as.
+   * @param {string} name
+   */
+  box(name) {
+    const typed = this.#typing?.name === name ? this.#typing.text : undefined;
+    const { invalid } = this.draft.changes[name] ?? {};
+    return { text: invalid?.text ?? typed ?? String(this.get(name) ?? ""), fault: invalid?.fault };
+  }
+
+  endTyping() {
+    this.#typing = undefined;
+  }
+
+  /** @param {unknown} gesture */
+  cancel(gesture) {
+    this.draft.cancel(gesture);
+  }
+
+  undo() {
+    this.endTyping();
+    this.draft.undo();
+  }
+
+  redo() {
+    this.endTyping();
+    this.draft.redo();
+  }
+
+  /** @param {string[]} [names] All if none are given. Undo brings them back. */
+  discard(names = Object.keys(this.draft.changes)) {
+    this.endTyping();
+    this.draft.set(Object.fromEntries(names.map((name) => [name, undefined])));
+  }
+
+  /**
+   * A person has seen the other value, and wants their own edit in its place.
+   * @param {string} name
+   * @param {unknown} over
+   */
+  prefer(name, over) {
+    this.draft.amend((each, edit) => (each === name ? { ...edit, over } : edit));
+  }
+
+  /** Saves the edits on the revision that is shown. It is refused if the case has moved on. */
+  async send() {
+    const [base, edits, sent] = [this.view, this.request, this.draft.changes];
+    const { id: case_id, revision: base_revision } = base.case;
+    this.draft.amend((name, edit) =>
+      sent[name] ? { ...edit, sent: [...(edit.sent ?? []), sent[name].value] } : edit,
+    );
+    await this.#sending(async () => {
+      const request = { case_id, base_revision, edits };
+      const view = completed(await call("POST /v1/cases/{case_id}:edit", request), base);
+      this.#own.add(view.case.revision);
+      this.draft.amend((name, edit) =>
+        same(edit.value, sent[name]?.value) && !edit.invalid ? undefined : edit,
       );
-    }
-    return [...points.values()].filter((point) => point);
+      this.#adopt(view);
+      if (!this.dirty) this.draft.clear(this.#wayBack(base, Object.keys(sent)));
+    });
   }
 
-  /** The request that measures a film as it now stands. */
-  tracing(film = this.film) {
-    return {
-      landmarks: this.points(film),
-      calibration: this.#calibration(film),
-      checked: this.checked(film),
-      patient: this.patient(film),
-      norm_set: this.saved.norm_set,
-    };
+  /**
+   * Approves the saved revision. It is refused unless that says exactly what was seen.
+   * @param {string} seen_digest
+   */
+  approve(seen_digest) {
+    const { view } = this;
+    const request = { case_id: view.case.id, base_revision: view.case.revision, seen_digest };
+    return this.#sending(async () => {
+      const approved = await call("POST /v1/cases/{case_id}:approve", request);
+      this.acknowledged = approved.revision;
+      const { revision, change, approval } = approved;
+      this.#adopt({ ...view, case: { ...view.case, revision, change, approval } });
+    });
   }
 
-  checked(film = this.film) {
-    return this.draft.changes[`${film.image.id}/checked`] ?? film.corrections?.checked ?? false;
-  }
-
-  /** As saving would make it: a new scale is compared with the others, unless it ends their conflict. */
-  #calibration(film) {
-    const { scale: mm_per_px, use_scale } = Object.fromEntries(
-      under(this.draft.changes, `${film.image.id}/`),
-    );
-    const { calibration: saved, notices } = film.analysis;
-    if (!mm_per_px) return { ...saved, choice: use_scale ?? saved.choice };
-    const endsConflict = notices.some(({ code }) => code === "SCALE_CONFLICT");
-    return {
-      mm_per_px,
-      pixel_aspect: saved.pixel_aspect,
-      readings: saved.readings,
-      choice: use_scale ?? (endsConflict ? "SCALE_CHOICE_GIVEN" : undefined),
-    };
-  }
-
-  setPoint(code, place, gesture) {
-    const isSaved = this.film.corrections?.landmarks.some((point) => point.code === code);
-    this.draft.set(
-      { [`${this.film.image.id}/point/${code}`]: place ?? (isSaved ? null : undefined) },
-      gesture,
-    );
-  }
-
-  /** Takes in a revision that this tab made beside the draft. If it skips one, the draft stays behind. */
-  adopt(saved) {
-    const follows = !this.draft.dirty || saved.revision <= this.draft.base + 1;
-    this.saved = saved;
-    this.draft.saved(follows ? saved.revision : this.draft.base, {});
-  }
-
-  /** Says whether all is saved. */
-  async save() {
-    if (this.#saving) return false;
-    this.#saving = true;
+  /** @param {() => Promise<void>} job */
+  async #sending(job) {
+    this.isSending = true;
+    update();
     try {
-      while (this.draft.dirty) {
-        try {
-          await this.#savePart();
-        } catch (error) {
-          if (error.code !== "CONFLICT") throw error;
-          if (!(await this.#settle())) return false;
-        }
-      }
-      return true;
+      await this.#inTurn(job);
     } finally {
-      this.#saving = false;
+      this.isSending = false;
     }
   }
 
-  async #savePart() {
-    const { changes, base: base_revision } = this.draft;
-    const part = partOf(Object.keys(changes)[0]);
-    const sent = Object.fromEntries(
-      Object.entries(changes).filter(([name]) => partOf(name) === part),
-    );
-    const [filmId, isImage] = part.split("/");
-    const isDeleted =
-      !this.saved.films.some((film) => film.image.id === filmId) &&
-      base_revision === this.saved.revision;
-    if (part === "case") this.saved = await this.#saveCase(sent, base_revision);
-    else if (!isDeleted)
-      this.saved = await (isImage
-        ? this.#saveImage(filmId, sent, base_revision)
-        : this.#saveCorrections(filmId, sent, base_revision));
-    this.draft.saved(this.saved.revision, sent);
-  }
-
-  #saveCase(sent, base_revision) {
-    const whole = (name) =>
-      under(sent, `${name}/`).length ? merged(this.saved[name], sent, `${name}/`) : undefined;
-    return call("PATCH", this.path, {
-      body: {
-        base_revision,
-        reference: sent.reference,
-        patient: whole("patient"),
-        findings: whole("findings"),
-      },
-    });
-  }
-
-  #saveImage(filmId, sent, base_revision) {
-    const details = Object.fromEntries(under(sent, `${filmId}/image/`));
-    if (details.age_years === null) details.age_years = 0;
-    return call("PATCH", `${this.path}/images/${filmId}`, { body: { base_revision, ...details } });
-  }
-
-  /** The answer is brief: it leaves out the other films and the photos' assessments, which have not changed. */
-  async #saveCorrections(filmId, sent, base_revision) {
-    const points = under(sent, `${filmId}/point/`);
-    const answer = await post(`${this.path}/films/${filmId}:correct`, {
-      base_revision,
-      landmarks: points.filter(([, place]) => place).map(([code, place]) => placed(code, place)),
-      reset_landmarks: points.filter(([, place]) => !place).map(([code]) => code),
-      mm_per_px: sent[`${filmId}/scale`],
-      use_scale: sent[`${filmId}/use_scale`],
-      checked: sent[`${filmId}/checked`],
-      brief: true,
-    });
-    if (answer.revision !== this.saved.revision + 1) return get(this.path); // a repeat, after someone else's change
-    const films = this.saved.films.map((film) =>
-      film.image.id === filmId ? answer.films[0] : film,
-    );
-    return { ...answer, films, assessed_photos: this.saved.assessed_photos };
-  }
-
-  /** Someone else saved first. Says whether to go on. */
-  async #settle() {
-    const [before, theirs] = await Promise.all([
-      get(this.path, { revision: this.draft.base }),
-      get(this.path),
+  /**
+   * The edits that would undo a save.
+   * @param {CaseView} before
+   * @param {string[]} names
+   */
+  #wayBack(before, names) {
+    const choices = names.map((name) => name.replace(/\/scale$/, "/use_scale"));
+    const edits = [...names, ...choices].map((name) => [
+      name,
+      this.#edit(name, fieldOf(before.case, name)?.saved),
     ]);
-    const both = Object.keys(this.draft.changes).filter(
-      (name) => valueOf(before, name) !== valueOf(theirs, name),
-    );
-    const names = both.map((name) => name.split("/").at(-1).replaceAll("_", " "));
-    const choice = await ask(
-      "Someone else changed this case",
-      [
-        h(
-          "p",
-          {},
-          `${theirs.change.author_name} saved revision ${theirs.revision} while you were editing revision ${before.revision}.`,
-        ),
-        h(
-          "p",
-          {},
-          both.length
-            ? `You both changed: ${names.join(", ")}. Saving replaces theirs there, and keeps the rest of their work.`
-            : "You changed different things, so saving keeps both.",
-        ),
-        theirs.films.length < before.films.length &&
-          h("p", {}, "They deleted a film. Any changes of yours to it go with it."),
-      ],
-      ["Save mine on top", "Discard mine", "Not now"],
-    );
-    if (!choice || choice === "Not now") return false;
-    this.saved = theirs;
-    this.draft.saved(theirs.revision, choice === "Discard mine" ? this.draft.changes : {});
-    return choice !== "Discard mine";
+    return Object.fromEntries(edits.filter(([, edit]) => edit));
   }
-}
 
-function valueOf(saved, name) {
-  const [first, second, code] = name.split("/");
-  const { image, corrections } = saved.films.find((film) => film.image.id === first) ?? {};
-  if (second === "image") return JSON.stringify(image?.[code]);
-  if (code) return JSON.stringify(corrections?.landmarks.find((point) => point.code === code));
-  if (corrections) return JSON.stringify(corrections[second === "scale" ? "mm_per_px" : second]);
-  return JSON.stringify(second ? saved[first]?.[second] : saved[first]);
+  /**
+   * Takes in the latest revision.
+   * @param {number} [own] One that this tab has just made by another request.
+   */
+  refresh(own) {
+    if (own) this.#own.add(own);
+    return this.#inTurn(async () => {
+      this.#adopt(await call("GET /v1/cases/{case_id}/view", { case_id: this.saved.id }));
+    });
+  }
+
+  /** Refreshes if there is a newer revision. */
+  async check() {
+    try {
+      const request = { case_id: this.saved.id };
+      const latest = await call("GET /v1/cases/{case_id}/latest", request, { attempts: 1 });
+      await this.#turn;
+      if (latest.revision > this.saved.revision) await this.refresh();
+      this.link = "live";
+    } catch (error) {
+      if (hasCode(error, "NOT_FOUND")) this.link = "deleted";
+      else if (isPassing(error)) this.link = "unreachable";
+      else throw error;
+    }
+  }
+
+  /**
+   * One at a time, so that a save's own revision is never taken for someone else's.
+   * @param {() => Promise<void>} job
+   */
+  #inTurn(job) {
+    const done = this.#turn.then(job);
+    this.#turn = done.catch(() => {});
+    return done;
+  }
+
+  /** @param {CaseView} view */
+  #adopt(view) {
+    const [before, { revision, change }] = [this.saved.revision, view.case];
+    if (revision < before) return; // the first answer to a save that was sent again
+    const wasSent = this.edits.some(({ sent }) => sent);
+    if (wasSent && revision === before + 1 && change.author_id === state.caller?.id) {
+      this.#own.add(revision);
+    }
+    this.view = view;
+    this.link = "live";
+    if (!this.draft.changes[this.#typing?.name ?? ""]) this.endTyping();
+    this.#rebase();
+  }
+
+  /** An edit that is now saved ends. One made after a save of this tab's is over what that saved. */
+  #rebase() {
+    this.draft.amend((name, { sent, ...edit }) => {
+      const field = fieldOf(this.saved, name);
+      if (!field) return edit;
+      if (!edit.invalid && same(edit.value, field.saved)) return undefined;
+      const isOurs = sent?.some((value) => same(value, field.saved));
+      if (isOurs) return { ...edit, over: field.replaces };
+      return same(edit.over, field.replaces) ? { ...edit, sent } : edit;
+    });
+  }
 }
