@@ -1,6 +1,7 @@
 """What a large case and a long list of patients cost, on SQLite and PostgreSQL.
 
 records.py edits FOLDER_OF_JPEG_FILMS FOLDER_OF_JPEG_PHOTOS
+records.py history FOLDER_OF_JPEG_FILMS FOLDER_OF_JPEG_PHOTOS
 records.py search
 """
 
@@ -113,6 +114,9 @@ class Editing:
         )
         self._case.revision = answer.raise_for_status().json()["revision"]
 
+    def history(self, page_size: int) -> None:
+        self._client.list_revisions(self._case.id, page_size=page_size)
+
     def jobs(self) -> dict[str, Job]:
         return {
             "Python client, the whole answer": self.by_client,
@@ -138,6 +142,25 @@ def edits(store: str, new_store: NewStore, film_folder: str, photo_folder: str) 
         megabytes = stored_megabytes(server) - empty
         compare(store, Editing(server, films[:1], []).jobs(), large.jobs())
     return megabytes
+
+
+def history(store: str, new_store: NewStore, film_folder: str, photo_folder: str) -> float:
+    """Prints its rows, and gives the megabytes of both cases."""
+    films, photos = files(film_folder, 2), files(photo_folder, 5)
+
+    def jobs(corrections: int) -> dict[str, Job]:
+        case = Editing(server, films, photos)
+        for _ in range(corrections):
+            case.by_client(brief=True)
+        return {
+            "The newest 20, as the workbench asks": partial(case.history, 20),
+            "All of them": partial(case.history, 500),
+        }
+
+    with Orthoscope(**new_store()) as server:
+        empty = stored_megabytes(server)
+        compare(store, jobs(22), jobs(292))
+        return stored_megabytes(server) - empty
 
 
 def identities(count: int) -> Iterator[Identity]:
@@ -206,6 +229,9 @@ def main(what: str, *folders: str) -> None:
     if what == "edits":
         measure = partial(edits, film_folder=folders[0], photo_folder=folders[1])
         columns, stored = "Answer | One film, ms | The large case, ms", "The large case takes"
+    elif what == "history":
+        measure = partial(history, film_folder=folders[0], photo_folder=folders[1])
+        columns, stored = "Revisions listed | Of 30, ms | Of 300, ms", "The two cases take"
     else:
         measure = search
         columns, stored = "Search for | 1,000 patients, ms | 100,000, ms", "100,000 patients take"

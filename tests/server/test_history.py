@@ -47,6 +47,18 @@ def test_points_and_what_follows_them(client, film):
     ]
 
 
+def test_outlines(client, film):
+    case = client.add_film(client.create_case().id, film, mm_per_px=0.15)
+    film_id, nodes = case.films[0].image.id, [(700, 400), (700, 440), (740, 480)]
+    case = client.correct_film(case, film_id, outlines={"orbit": nodes})
+    assert len(changes(client, case, "outline")) == 1
+    reshaped = [nodes[0], (700, 420), nodes[1], (760, 480)]  # one node more, and one moved
+    case = client.correct_film(case, film_id, outlines={"orbit": reshaped})
+    assert changes(client, case, "outline") == ["Orbit: outline reshaped, by up to 3.0 mm"]
+    case = client.correct_film(case, film_id, remove_outlines=["orbit"])
+    assert changes(client, case) == ["Orbit: outline removed"]
+
+
 def test_values_images_overrides_and_approvals(client, bites):
     case = client.create_case("chart-1", age=12, findings=Findings(upper_crowding_mm=4))
     assert changes(client, case) == ["Reference: chart-1", "Age: 12 years", "Upper crowding: 4 mm"]

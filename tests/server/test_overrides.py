@@ -71,7 +71,7 @@ def test_a_missed_crossbite_is_put_right_and_all_else_follows(client, with_photo
     assert (other, case.model_crossbite) == (before.assessed_photos[1], before.crossbite)
     text = printed(client, case)
     assert f"Frontal crossbite: seen. {STATED} 52." in text
-    assert "not seen" not in text
+    assert [words for words in ("not seen", "Blue marks", "starter model") if words in text] == []
 
     taken_back = client.override(case, "frontal_crossbite", None, image_id=photo_id)
     assert (results(taken_back), list(taken_back.overrides)) == (results(before), [])

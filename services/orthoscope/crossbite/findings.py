@@ -73,8 +73,6 @@ def take_stated(
     if either is None or (either.status == ABSENT and any(f.status != ABSENT for f in kinds)):
         either = not_assessed("Only one kind of crossbite was assessed.")
     result.either.CopyFrom(either)
-    if not any(finding.HasField("probability") for finding in kinds):
-        result.ClearField("notices")  # they are about the models' findings
     return True
 
 
@@ -93,4 +91,8 @@ def conclude(result: pb.PhotoAssessment | pb.CrossbiteAssessment) -> None:
         kinds == (ABSENT, ABSENT) and result.either.status not in ASSESSED
     ):
         result.crossbite_class = pb.CROSSBITE_CLASS_NONE
+    findings = result.frontal, result.lateral, result.either
+    is_stated = any(finding.HasField("clinician") for finding in findings)
+    if is_stated and not any(finding.HasField("probability") for finding in findings):
+        result.ClearField("notices")  # they are about the models' findings, and none is left
     result.disclaimer = DISCLAIMER

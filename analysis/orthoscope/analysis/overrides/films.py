@@ -16,6 +16,7 @@ from orthoscope.analysis.overrides.conclusions import (
 from orthoscope.core.disclaimer import NOT_A_DEVICE
 from orthoscope.v1 import extraction_pb2, reasoning_pb2
 from orthoscope.v1.cases_pb2 import Case, CaseFilm
+from orthoscope.v1.common_pb2 import Notice
 from orthoscope.v1.extraction_pb2 import Extraction
 from orthoscope.v1.findings_pb2 import Findings
 from orthoscope.v1.overrides_pb2 import Override
@@ -30,6 +31,14 @@ OF_THE_LANGUAGE_MODEL = (
     "OPINIONS_DIFFER",
 )
 _OF_THE_SPACE_ANALYSIS = ("NOT_COUNTED", "ONE_SIDE_GIVEN", "REVIEW_LANDMARKS")
+_BY_RULE = Notice(
+    code="SPACE_BY_RULE", message="The space analysis is worked out by rule, whatever the plan."
+)
+_READINGS_STAND = Notice(
+    code="READINGS_UNCHANGED",
+    message="A measurement's reading only compares that one value with its norm. Where one "
+    "suggests another position of the lower jaw, the clinician's diagnosis stands.",
+)
 
 
 @contextmanager
@@ -101,6 +110,7 @@ def _state_mandible(diagnosis: Diagnosis, override: Override) -> None:
     if stated.mandible != diagnosis.mandible:
         for name in ("classifier", "language_model", "left_out", "notices"):
             diagnosis.ClearField(name)
+        diagnosis.notices.append(_READINGS_STAND)
     if stated.mandible != diagnosis.classifier.mandible:
         diagnosis.ClearField("classifier")
     if stated.mandible != diagnosis.language_model.mandible:
@@ -141,7 +151,7 @@ def _stated_plan(own: Extraction, override: Override, findings: Findings) -> Ext
                 allowance=own.allowance,
                 allowance_mm=own.allowance_mm,
                 features=own.features,
-                notices=[n for n in own.notices if n.code in _OF_THE_SPACE_ANALYSIS],
+                notices=[_BY_RULE, *(n for n in own.notices if n.code in _OF_THE_SPACE_ANALYSIS)],
             )
         )
     if gone := sorted(set(result.primary.teeth) & set(findings.missing_teeth)):

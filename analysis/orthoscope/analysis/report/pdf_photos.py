@@ -25,11 +25,14 @@ def photos_part(case: pb.Case, read: ReadPhoto | None) -> list[Flowable]:
     part = _findings(case)
     # A clinician's word on the patient replaces whatever a photo's map or finding says.
     shows_findings = not _is_overruled(case)
+    rests_on_models = not crossbite.is_stated(case.crossbite) or any(
+        found.HasField("probability") for found in (case.crossbite.frontal, case.crossbite.lateral)
+    )
     images = {photo.id: photo for photo in case.photos}
     cells, has_map = [], False
     for entry in sorted(case.assessed_photos, key=_tells_little)[:MAX_PHOTOS]:
         if read and (image := read(images[entry.image_id])):
-            mapped = entry.assessment if shows_findings else PhotoAssessment()
+            mapped = entry.assessment if shows_findings and rests_on_models else PhotoAssessment()
             has_map |= mapped.HasField("activation_map")
             picture = crossbite.draw_map(mapped, image, 360)
             caption = Paragraph(markup(crossbite.caption(entry.assessment, shows_findings)), SMALL)
