@@ -207,8 +207,28 @@ const checked = (film) => ({
     Object.assign(correctionIn(request, film), { checked: Boolean(value) }),
 });
 
+/**
+ * @param {CaseFilm} film
+ * @returns {Field<number>}
+ */
+const cervicalStage = (film) => ({
+  label: "Cervical stage",
+  saved: film.corrections?.cervical_stage || null,
+  none: "Not entered",
+  show: (stage) => `CS${stage}`,
+  write: (request, stage) =>
+    Object.assign(correctionIn(request, film), { cervical_stage: stage ?? 0 }),
+});
+
 /** By the second part of a name such as "FILM/point/N". */
-const OF_A_FILM = { point, outline, scale, use_scale: scaleChoice, checked };
+const OF_A_FILM = {
+  point,
+  outline,
+  scale,
+  use_scale: scaleChoice,
+  checked,
+  cervical_stage: cervicalStage,
+};
 
 /**
  * The image that a name is of, or "" for the case itself.

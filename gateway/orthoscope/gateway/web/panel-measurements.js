@@ -2,6 +2,7 @@
 import { call } from "./api.js";
 import { callouts } from "./callouts.js";
 import { button, select, table } from "./controls.js";
+import { growthStage } from "./growth.js";
 import { resource } from "./resource.js";
 import { whyNot } from "./rights.js";
 import { scaleUndoing } from "./ruler.js";
@@ -149,7 +150,7 @@ export function measurementsPanel(review) {
         ><span>Analysis</span>${select(choices, chosen.code, choose)}</label
       >
       ${above} ${table(["Measurement", ">Value", ">Norm", "Deviation"], rows, "measures")} ${below}
-      ${scaleUndoing(work, film)}
+      ${scaleUndoing(work, film)} ${growthStage(work, film)}
     `;
   }
 
