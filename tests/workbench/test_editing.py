@@ -123,6 +123,7 @@ def test_a_wrong_scale_says_why_and_is_undone_in_one_step(
     tab.page.get_by_label("Millimetres between").fill(millimetres)
     tab.answer("Set the scale")
     tab.save()
+    tab.sees("times the usual size, so lengths are left out")
     tab.button(way_back).click()
     tab.sees("mm a pixel, from the ruler")
     tab.save()
