@@ -1,5 +1,7 @@
 """Dropped files, and whose they become."""
 
+import re
+
 import pytest
 from films import encoded
 from playwright.sync_api import expect
@@ -131,3 +133,75 @@ def test_another_patients_film_is_refused_until_a_person_says_why(new_tab, clien
     tab.page.get_by_role("link", name="Doe, Jane").click()
     expect(tab.page.locator(".tile").last).to_contain_text("The <b>worklist</b> was wrong")
     tab.allow_refusals(409, 422)
+
+
+def test_each_file_is_sent_once_and_a_second_drop_makes_no_copy(new_tab, client, scans, photos):
+    files = {**photos, "scan-0.jpg": scans["scan-0.jpg"]}
+    tab, bodies = new_tab(), []
+    tab.page.on("request", lambda request: bodies.append(request.headers.get("content-type")))
+    tab.drop(files)
+    expect(tab.value("ANB")).to_be_visible()
+    assert bodies.count("application/octet-stream") == 3
+    tab.page.go_back()
+    tab.drop(files)
+    tab.sees("3 files were there already.")
+
+    other = client.create_case("chart-2")
+    tab.page.evaluate(f"location.hash = '#/cases/{other.id}'")
+    tab.sees("This case has no film")
+    tab.drop({"copy.jpg": files["scan-0.jpg"]}, on=".workspace")
+    expect(tab.dialog).to_contain_text("Already held by scan-0")
+    assert holdings(client) == {"scan-0": [3], "chart-2": [0]}
+
+
+def slow_down(tab):
+    """To 20 kB a second, so that a film is part-way for a long time."""
+    session = tab.page.context.new_cdp_session(tab.page)
+    session.send("Network.enable")
+    rates = {"offline": False, "latency": 0, "downloadThroughput": -1, "uploadThroughput": 20_000}
+    session.send("Network.emulateNetworkConditions", rates)
+
+
+def test_progress_and_a_reload_half_way(new_tab, client, film_of):
+    tab, warnings = new_tab(), []
+    tab.page.get_by_label("Search").click()  # a browser warns only someone who has used the page
+    slow_down(tab)
+    tab.drop({"IM0001": film_of(), "IM0002": film_of("Roe^Sam", "7")})
+    tab.sees(re.compile(r"Adding IM0001 \(1 of 2\): [1-9]\d?% sent"))
+    tab.check_accessibility()
+    tab.page.on("dialog", lambda dialog: (warnings.append(dialog.type), dialog.accept()))
+    tab.page.reload()
+    expect(tab.dialog).to_contain_text("before it had finished with 2 files")
+    expect(tab.dialog).to_contain_text("IM0001, IM0002")
+    assert (warnings, holdings(client)) == (["beforeunload"], {})
+
+
+def test_a_drop_can_be_stopped(new_tab, client, film_of):
+    tab = new_tab()
+    slow_down(tab)
+    tab.drop({"IM0001": film_of(), "IM0002": film_of("Roe^Sam", "7")})
+    tab.button("Stop").click()
+    expect(tab.dialog.get_by_role("row", name="You stopped")).to_have_count(2)
+    assert holdings(client) == {}
+
+
+def test_no_empty_case_or_waiting_file_stays(new_tab, server, client, scans, example):
+    def files():
+        return set(server.folder.glob("data/images/*/*/*"))
+
+    tab, before = new_tab(), files()
+    tab.drop({"blank.png": encoded(0 * example, "PNG")})
+    expect(tab.dialog).to_contain_text("neither a lateral cephalogram nor")
+    tab.answer("Close")
+    tab.drop(scans)
+    tab.answer("Leave them out")
+    expect(tab.dialog).to_contain_text("3 files were not added")
+    tab.answer("Close")
+    assert files() == before
+    tab.drop(scans)
+    tab.sees("Whose are these 3 files?")
+    tab.page.on("dialog", lambda dialog: dialog.accept())
+    tab.page.reload()
+    expect(tab.dialog).to_contain_text("scan-0.jpg, scan-1.jpg, scan-2.jpg")
+    assert holdings(client) == {}
+    tab.allow_refusals(400, 422)

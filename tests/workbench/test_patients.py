@@ -155,3 +155,31 @@ def test_a_key_that_only_reads_is_offered_no_change(new_tab, server, client, jan
     tab = new_tab(f"patients/{jane.id}", server.key("Reader", client.caller().tenant, ["read"]))
     expect(tab.page.locator(".tile")).to_have_count(2)
     expect(tab.page.locator("main button")).to_have_count(0)
+
+
+def test_back_from_a_case_keeps_the_search(new_tab, client, jane):
+    client.create_case("chart-9")
+    tab = new_tab()
+    for place in ("Patients", "Cases"):
+        tab.page.get_by_role("link", name=place, exact=True).click()
+        expect(tab.page.get_by_role("heading", name=place)).to_be_visible()
+        tab.page.get_by_label("Search").fill("chart")
+        expect(tab.page.locator("tbody tr")).to_have_count(1)
+        assert "chart" not in tab.page.url
+        tab.page.locator('tbody a[href^="#/cases/"]').click()
+        expect(tab.page.locator(".workspace")).to_be_visible()
+        tab.page.go_back()
+        expect(tab.page.get_by_label("Search")).to_have_value("chart")
+        expect(tab.page.locator("tbody tr")).to_have_count(1)
+
+
+def test_a_blank_case_is_used_again_and_can_be_deleted(new_tab, client, jane):
+    tab = new_tab(f"patients/{jane.id}")
+    for _ in range(2):
+        tab.button("New case").click()
+        expect(tab.page.locator(".workspace")).to_be_visible()
+        tab.page.go_back()
+    expect(tab.page.locator(".visit")).to_have_count(3)
+    tab.button("Delete this empty case\u2026").click()
+    tab.answer("Delete")
+    expect(tab.page.locator(".visit")).to_have_count(2)
