@@ -35,7 +35,9 @@ def read_outlines(data: bytes) -> list[Outline]:
         else:
             outlines = [_from_fields(_fields(pairs)) for pairs in document]
     except (AttributeError, KeyError, TypeError, ValueError):
-        raise InvalidLandmarksError(_FORMS) from None
+        raise InvalidLandmarksError(
+            f"{_FORMS} Each node needs two numbers, without quotes."
+        ) from None
     if not outlines:
         raise InvalidLandmarksError(f"The file holds no outlines. {_FORMS}")
     return outlines
