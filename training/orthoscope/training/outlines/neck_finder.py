@@ -59,7 +59,7 @@ def _from_another_machine(image: Floats, rng: np.random.Generator) -> Floats:
     image = image + float(rng.uniform(0, 2.2) ** 2) * rng.standard_normal(image.shape, np.float32)
     if rng.random() < 0.3:  # the film ends early
         image[rng.integers(SIDE * 5 // 8, SIDE) :] = rng.choice([0, 0, 255])
-    return image
+    return np.asarray(image)
 
 
 def new_finder(points: int, pretrained: bool = True) -> Network:
@@ -71,7 +71,7 @@ def learn(network: Network, crops: list[Grey], points: Floats, window: Window, s
     """`points` is (crops, points, xy), with NaN for the unknown."""
     rng = np.random.default_rng(0)
     network.train()
-    network.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+    network.to(memory_format=torch.channels_last)
     optimiser = torch.optim.AdamW(network.parameters(), weight_decay=0.02, fused=True)
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, LEARNING_RATE, steps, pct_start=0.1)
     for _ in range(steps):
@@ -84,7 +84,7 @@ def learn(network: Network, crops: list[Grey], points: Floats, window: Window, s
         log_chances = logits.flatten(2).log_softmax(2).view(logits.shape)
         loss = against_tracings(log_chances, torch.tensor(np.array(targets)).float()[:, None])
         optimiser.zero_grad()
-        loss.backward()
+        loss.backward()  # type: ignore[no-untyped-call]
         optimiser.step()
         schedule.step()
     network.eval()
