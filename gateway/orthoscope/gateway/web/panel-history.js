@@ -88,11 +88,12 @@ export function historyPanel(review) {
 function entry(shown, { number, action, author_name, time, differences }, isLatest) {
   /** @param {Difference} difference */
   const line = (difference) => html`<li>${imageName(shown, difference)}${difference.text}</li>`;
-  const made = differences.filter(({ kind }) => !FOLLOWING.includes(kind));
+  const title = ACTIONS[action] ?? action;
+  const made = differences.filter(({ kind, text }) => !FOLLOWING.includes(kind) && text !== title);
   const followed = differences.filter(({ kind }) => FOLLOWING.includes(kind));
   return html`<li aria-current=${number === shown.revision}>
     <a href="#/cases/${shown.id}${isLatest ? "" : `/${number}`}">Revision ${number}</a>
-    <b>${ACTIONS[action] ?? action}</b>
+    <b>${title}</b>
     <small>${author_name}, ${moment(time)}</small>
     ${
       made.length

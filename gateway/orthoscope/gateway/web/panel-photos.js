@@ -7,7 +7,7 @@ import { correctButton, overrideOf, whoseWord } from "./overrides.js";
 import { resource } from "./resource.js";
 import { html, nothing, ref, repeat } from "./ui.js";
 import { amount, capitalised, percent } from "./words.js";
-/** @import { ActivationMap, CrossbiteAssessment, CrossbiteFinding, CrossbiteStatus } from "./openapi.js" */
+/** @import { ActivationMap, Case, CrossbiteAssessment, CrossbiteFinding, CrossbiteStatus } from "./openapi.js" */
 /** @import { Image, PhotoAssessment, PhotoView, ReverseOverjet } from "./openapi.js" */
 /** @import { Conclusion } from "./overrides.js" */
 /** @import { Review } from "./review.js" */
@@ -66,7 +66,7 @@ export function photosPanel(review) {
     return html`
       ${missing.map(({ message }) => html`<p class="callout">${message}</p>`)}
       ${crossbite ? patientResult(review, crossbite) : nothing}
-      ${repeat(photos, ({ id }) => id, figureOf)}
+      ${repeat(photos, ({ id }) => id, figureOf)} ${notes(otherNotices(review.shown))}
       ${
         review.work.editable
           ? html`<div class="zone">
@@ -78,6 +78,20 @@ export function photosPanel(review) {
     `;
   }
   return { view };
+}
+
+/**
+ * The limits of the models' findings on single photos, where the patient's result no longer has them.
+ * @param {Case} shown
+ */
+function otherNotices({ assessed_photos, crossbite }) {
+  const byCode = new Map(
+    assessed_photos
+      .flatMap(({ assessment }) => assessment.notices)
+      .map((notice) => [notice.code, notice]),
+  );
+  for (const { code } of crossbite?.notices ?? []) byCode.delete(code);
+  return [...byCode.values()];
 }
 
 /**
