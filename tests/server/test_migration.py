@@ -75,6 +75,9 @@ def has_all_it_had(now, name):
 
 
 def check_history(client):
+    for case_id in {then.id for then in REVISIONS}:
+        history = client.list_revisions(case_id).revisions
+        assert all(made.differences for made in history if made.action == "CorrectFilm")
     for then in REVISIONS:
         now = client.get_case(then.id, then.revision)
         now.ClearField("record")

@@ -96,7 +96,22 @@ def test_the_word_on_the_patient_outweighs_every_photo(client, with_photos):
     assert frontal["valueCodeableConcept"]["text"] == "Not seen"
     assert (frontal["performer"], "device" in frontal) == ([{"display": "Dr Ng"}], False)
     assert STATED in found["DiagnosticReport"][0]["conclusion"]
-    assert client.delete_image(case, case.photos[0].id).crossbite.frontal.status == ABSENT
+
+
+def test_the_word_on_the_patient_outlasts_the_photos_and_outweighs_the_film(
+    client, with_photos, film
+):
+    case = with_photos("normal", film=film)
+    tip = next(point for point in case.films[0].analysis.landmarks if point.code == "U1")
+    case = client.correct_film(case, case.films[0].image.id, {"L1": (tip.x_px + 20, tip.y_px)})
+    assert case.crossbite.referral == pb.REFERRAL_REFER
+    case = client.override(case, "frontal_crossbite", "absent")
+    case = client.delete_image(case, case.photos[0].id)
+    assert (case.crossbite.referral, case.crossbite.grades) == (pb.REFERRAL_NOT_ASSESSED, [])
+    text = printed(client, case)
+    assert f"Frontal crossbite: not seen. {STATED}" in text
+    assert "The film and the clinician's finding disagree" in text
+    assert len(resources(client.get_fhir_bundle(case.id).content)["DiagnosticReport"]) == 2
 
 
 def test_a_posterior_crossbite_in_the_findings_is_the_lateral_finding(client, with_photos):
