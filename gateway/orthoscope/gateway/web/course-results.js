@@ -8,10 +8,10 @@ import { html, nothing } from "./ui.js";
 
 /** @param {AttemptRow} attempt */
 function standing({ by_instructor, figures, could_know_answers }) {
-  if (by_instructor) return html`<span class="badge">Instructor: not counted</span>`;
-  if (!figures) return html`<span class="badge">Half done: not counted</span>`;
+  if (by_instructor) return html`<small>Instructor: not counted</small>`;
+  if (!figures) return html`<small>Half done: not counted</small>`;
   return could_know_answers
-    ? html`<span class="badge warn">Could know the answers</span>`
+    ? html`<small><span class="warn">Could know the answers</span></small>`
     : nothing;
 }
 
@@ -54,12 +54,12 @@ export async function coursePage(course) {
       ];
     });
     return html`<h2>By attempt</h2>
-      ${table(["Student", "Exercise", ">Alone", ">With model", ">Attempt"], rows, "attempts")}`;
+      ${table(["Student", "Exercise", ">Alone", ">With model", ">Action"], rows)}`;
   }
 
   function view() {
     const disabled = !results.attempts;
-    return html`<div class="sheet" tabindex="0">
+    return html`<div class="sheet results" tabindex="0">
       <div class="row">
         <h1 class="grow">${course || "Results"}</h1>
         ${button("CSV by attempt", () => save(false), { disabled })}

@@ -96,10 +96,12 @@ export async function exercisesPage() {
       html`<a href="#/learn/${id}">${title}</a>
         ${film_deleted ? html`<span class="badge">Film deleted</span>` : nothing}`,
       html`<span class="badge ${kind}">${words}</span> ${unsavedBadge(draftName(id, stage))}`,
-      html`${landmark_codes.length}
-      ${may("teach") ? button("Delete…", () => remove(exercise)) : nothing}`,
+      landmark_codes.length,
+      ...(may("teach") ? [button("Delete…", () => remove(exercise))] : []),
     ];
   }
+
+  const headings = ["Exercise", "Your work", ">Points", ...(may("teach") ? [">Action"] : [])];
 
   /** @param {[string, Exercise[]]} entry */
   function section([course, ofCourse]) {
@@ -108,7 +110,7 @@ export async function exercisesPage() {
         <h2 class="grow">${course || "No course"}</h2>
         ${may("teach") ? results : nothing}
       </div>
-      ${table(["Exercise", "Your work", ">Points"], ofCourse.toReversed().map(row), "roomy")}`;
+      ${table(headings, ofCourse.toReversed().map(row), "roomy")}`;
   }
 
   function view() {

@@ -20,7 +20,7 @@ const STAGES = {
     advice: "Place each point. The model's stay hidden until you submit.",
   },
   STAGE_ASSISTED: {
-    step: "2 of 2: revise beside the model",
+    step: "2 of 2: with the model",
     advice:
       "The model's points are pink. It is often right, and not always. Keep yours, move it, or take the model's.",
   },
@@ -66,7 +66,7 @@ export async function exercisePage(exercise_id) {
   const left = attempt.results ? "Your scores stay." : "It can no longer be done.";
   return {
     view: () =>
-      html`<div class="sheet" tabindex="0">
+      html`<div class="sheet results" tabindex="0">
         <h1>${title}</h1>
         <p>This exercise's film has been deleted. ${left}</p>
         ${ownScores(attempt.results)}
@@ -280,8 +280,9 @@ class Tracing {
   view() {
     const { step, advice } = STAGES[this.#stage];
     const [placed, wanted] = [this.#points.length, this.#codes.length];
-    const submitting = html`<span class="note">${placed} of ${wanted} placed</span>
-      ${button("Submit", () => this.#submit(), { kind: "main", disabled: placed < wanted })}`;
+    const disabled = placed < wanted;
+    const submit = button("Submit", () => this.#submit(), { kind: "main", disabled });
+    const count = html`<p class="note">${placed} of ${wanted} placed</p>`;
     const uncounted = html`<p class="note">
       You are an instructor, so your attempt is not counted in the class's results.
     </p>`;
@@ -291,14 +292,14 @@ class Tracing {
         <h1>${this.#attempt.exercise.title}</h1>
         <div class="row grow">
           <span class="badge grow-after">${step}</span>
-          ${this.#editable ? submitting : nothing}
+          ${this.#editable ? submit : nothing}
         </div>
       </div>
       ${this.#viewer.element}
       <aside aria-label="Exercise">
         <div class="panel" tabindex="0">
           <p>${advice}</p>
-          ${may("teach") ? uncounted : nothing}
+          ${this.#stage === "STAGE_UNAIDED" ? count : nothing} ${may("teach") ? uncounted : nothing}
           ${this.#editable ? this.#pointsTable() : ownScores(this.#attempt.results)}
         </div>
         <div class="card-holder">${this.#card()}</div>

@@ -12,7 +12,7 @@ const DOES = {
   teach: "set exercises or see a class's results",
 };
 const all = new Intl.ListFormat("en-GB");
-const any = new Intl.ListFormat("en-GB", { type: "disjunction" });
+const any = new Intl.ListFormat("en", { type: "disjunction" });
 
 /**
  * Empty if the key has all of these scopes.

@@ -79,10 +79,13 @@ function distances({ moved_points }, overall) {
 function chartsOfClass({ classification, by_landmark: points }) {
   const codes = points.map(({ name }) => name);
   const gains = points.map(({ assisted, unaided }) => assisted.sdr[0] - unaided.sdr[0]);
+  // A column that is left out would be read as 0%.
+  const isWhole = (/** @type {Group} */ group) =>
+    classification.every((measurement) => measurement[group] !== undefined);
   const agreement = chart(
     "Tracings in the instructor's class (SCR), %",
     classification.map(shortName),
-    series((group) => classification.map((measurement) => measurement[group])),
+    series((group) => (isWhole(group) ? classification.map((each) => each[group]) : [])),
     100,
   );
   return [
