@@ -146,6 +146,11 @@ def test_format_4_with_two_spellings_an_instructors_attempt_and_a_deleted_film(s
         ]
         held = client.upload_image(film).filed
         assert held.already_held
+        client.approve_case(held.case)
+        again = client.create_exercise(held.case.id, "Film C", "YEAR 5", landmark_codes=["S"])
+        attempt = client.submit_tracing(again, {"S": (400, 400)})
+        assert (again.course, attempt.by_instructor) == ("Year 5", True)
+        client.delete_attempt(again.id)
         assert client.upload_image(film + b"\0").upload_id  # the deleted one
         client.delete_patient(held.case.record.id)
         assert check_the_students_scores(client).overall == results.overall

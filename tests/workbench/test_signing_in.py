@@ -131,6 +131,16 @@ def test_it_is_not_left_for_the_next_person(expired, server, client, case, by_li
     assert "Vanterpool" not in stored(expired.page)
 
 
+def test_a_key_that_an_earlier_version_left_in_the_browser_is_taken_out(new_tab, key):
+    tab = new_tab()
+    tab.button("Sign out").click()
+    asks_for_a_key(tab.page)
+    tab.page.evaluate("key => localStorage.setItem('key', key)", key)
+    tab.page.reload()
+    expect(tab.button("Sign out")).to_be_visible()
+    assert key not in stored(tab.page)
+
+
 def test_a_revoked_key_ends_the_page(new_tab, server, client, cli):
     tab = new_tab()
     tab.sees("No patient is found.")

@@ -15,7 +15,7 @@ from orthoscope.v1.analysis_pb2 import AnalysisOptions
 from orthoscope.v1.edits_pb2 import CaseEdits
 from orthoscope.v1.images_pb2 import UpdateImageRequest
 
-_REFERENCE = Range("The length of reference", 0, 200)
+REFERENCE_LENGTH = Range("The length of reference", 0, 200)
 
 
 class Edits:
@@ -66,7 +66,7 @@ class Edits:
             case.patient.CopyFrom(request.patient)
         if "findings" in given:
             case.findings.CopyFrom(request.findings)
-        _REFERENCE.check(len(case.reference))
+        REFERENCE_LENGTH.check(len(case.reference))
         check_options(AnalysisOptions(patient=case.patient, findings=case.findings))
         if (case.patient.population, case.norm_set) != norms:  # refused while it cannot be checked
             self._workflow.check_norms(case.patient, case.norm_set)

@@ -16,8 +16,8 @@ from orthoscope.core.errors import (
 from orthoscope.core.identity import check_identity, real_id
 from orthoscope.core.imaging import MAX_BYTES, read_film
 from orthoscope.core.imaging.provenance import read_provenance
-from orthoscope.core.limits import Range
 from orthoscope.core.serving.calls import current_call
+from orthoscope.records.edits import REFERENCE_LENGTH
 from orthoscope.records.inspection import CHOSEN
 from orthoscope.records.intake import Intake, NewImage
 from orthoscope.records.placing import Destination, ToCase, ToNewPatient, ToPatient
@@ -28,7 +28,6 @@ from orthoscope.v1 import uploads_pb2 as pb
 from orthoscope.v1.cases_pb2 import ImageDetails
 from orthoscope.v1.crossbite_pb2 import PHOTO_VIEW_NOT_INTRAORAL, PHOTO_VIEW_UNSPECIFIED
 
-_REFERENCE = Range("The length of reference", 0, 200)
 _UPLOAD_ID = re.compile(r"[0-9a-f]{32}-(?P<size_bytes>[0-9]{1,10})")
 
 
@@ -70,7 +69,7 @@ class UploadService:
             return ToPatient(record.id, undated_case_id=request.undated_case_id)
         if is_new:
             check_identity(request.new_patient.identity)
-            _REFERENCE.check(len(request.new_patient.reference))
+            REFERENCE_LENGTH.check(len(request.new_patient.reference))
             return ToNewPatient(request.new_patient.identity, request.new_patient.reference)
         return ToPatient()
 
