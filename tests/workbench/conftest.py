@@ -1,7 +1,14 @@
+import contextlib
+import math
+from unittest.mock import Mock
+
 import pytest
 from browser import Tab, chromium
 from films import dicom
 from servers import Orthoscope
+
+from orthoscope.core.serving.calls import Call, current_call
+from orthoscope.records.store.cases import Cases, Change
 
 
 @pytest.fixture(scope="package")
@@ -58,6 +65,22 @@ def film_of(example):
 @pytest.fixture
 def case(client, film):
     return client.add_film(client.create_case("chart-1", age=20).id, film, mm_per_px=0.1)
+
+
+@pytest.fixture
+def rewrite(server, client):
+    """Changes a case in the store itself, into what only an earlier release made."""
+
+    @contextlib.contextmanager
+    def change(case):
+        token = current_call.set(Call("AddFilm", math.inf, caller=client.caller()))
+        with server.database() as database:
+            cases = Cases(database, blobs=Mock(), outbox=Mock())
+            yield (stored := cases.load(case.id))
+            cases.save(Change([stored]))
+        current_call.reset(token)
+
+    return change
 
 
 @pytest.fixture

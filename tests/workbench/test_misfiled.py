@@ -1,28 +1,17 @@
 """Another patient's film in a case, as an earlier release accepted it."""
 
-import math
-from unittest.mock import Mock
-
 import pytest
 from playwright.sync_api import expect
 
-from orthoscope.core.serving.calls import Call, current_call
-from orthoscope.records.store.cases import Cases, Change
-
 
 @pytest.fixture
-def mixed(server, client, film_of):
+def mixed(client, film_of, rewrite):
     """No request makes such a case now, so its overruling is taken out of the store."""
     case = client.import_image(film_of()).case
     other = film_of("Roe^Sam", "2077", "20080101", "M", date="20220401")
     client.import_image(other, case_id=case.id, overrule_reason="For now")
-    token = current_call.set(Call("AddFilm", math.inf, caller=client.caller()))
-    with server.database() as database:
-        cases = Cases(database, blobs=Mock(), outbox=Mock())
-        stored = cases.load(case.id)
+    with rewrite(case) as stored:
         stored.films[1].image.ClearField("overruling")
-        cases.save(Change([stored]))
-    current_call.reset(token)
     return client.analyze_case(case.id)
 
 

@@ -271,7 +271,10 @@ def test_a_name_full_of_html_stays_text(new_tab, server, client, example):
     tab.drag("A", 9, 0)
     tab.save()
     expect(tab.open("History")).to_contain_text(HTML)
-    assert (tab.page.title(), tab.page.locator("script, img[src=x]").count()) == ("Orthoscope", 1)
+    assert (tab.page.title(), tab.page.locator("body script, img[src=x]").count()) == (
+        "Orthoscope",
+        0,
+    )
     policy = httpx.get(server.url).headers["content-security-policy"]
     assert ("default-src 'none'" in policy, "unsafe" in policy) == (True, False)
     with pytest.raises(Exception, match="TrustedHTML"):
@@ -315,8 +318,8 @@ def test_a_student_exercise_and_the_class(new_tab, server, client, case):
     tab.page.keyboard.press("t")
     submit()
     tab.sees("Decisions changed: 1. Of those, 1 took the model's point and 1 came nearer")
-    expect(tab.page.get_by_role("row", name="SDR 2 mm").get_by_role("cell")).to_have_text(
-        ["SDR 2 mm, %", "96.6", re.compile("89.7|93.1"), re.compile("93.1|96.6")]
+    expect(tab.page.get_by_role("row", name="SDR 2 mm").first.get_by_role("cell")).to_have_text(
+        ["SDR 2 mm, %", "\u2013", re.compile("89.7|93.1"), re.compile("93.1|96.6")]
     )
     tab.check_accessibility()
 
@@ -329,5 +332,5 @@ def test_a_student_exercise_and_the_class(new_tab, server, client, case):
     teacher.page.get_by_role("link", name="The class's results").click()
     teacher.sees("Students: 2")
     expect(teacher.page.get_by_role("img", name=re.compile("SDR|SCR|Decisions"))).to_have_count(4)
-    expect(teacher.page.get_by_role("table").nth(1).get_by_role("row")).to_have_count(6)
+    expect(teacher.page.get_by_role("table").nth(1).get_by_role("row")).to_have_count(7)
     teacher.check_accessibility()

@@ -71,6 +71,17 @@ def test_the_preview_has_the_patient_that_saving_gives(new_tab, client, film_of)
     expect(films.locator("option")).to_have_text(["Sep 1, 2017, before treatment", "Apr 1, 2019"])
 
 
+def test_a_film_of_an_earlier_store_shows_its_headers_date(new_tab, client, film_of, rewrite):
+    case = client.import_image(film_of()).case
+    with rewrite(case) as stored:
+        stored.films[0].image.ClearField("header")
+        stored.films[0].image.ClearField("date")
+    tab = new_tab(f"cases/{case.id}")
+    expect(tab.page.get_by_label("Date")).to_have_value("2019-04-01")
+    tab.approve()  # what was shown is what an approval reads from the file
+    expect(tab.page.locator(".bar .badge")).to_have_text("Approved")
+
+
 def test_an_older_film_that_was_added_later_is_the_earlier(new_tab, client, film_of):
     case = with_chin_forward(client, client.add_film(client.create_case().id, film_of()))
     client.add_film(case.id, film_of(date="20180401"))

@@ -152,7 +152,8 @@ class Clinician:
 
     def choose(self):
         for row in self.tab.dialog.locator("tbody tr").all():
-            name, theirs, _ = (text.strip() for text in row.get_by_role("cell").all_inner_texts())
+            cells = row.get_by_role("cell").all_inner_texts()
+            name, theirs, _ = (text.strip().splitlines()[0] for text in cells)
             if name == POINT:
                 theirs = tuple(map(float, re.findall(r"[\d.]+", theirs)))
             whose = self.rng.choice(["theirs", "yours"])
@@ -249,7 +250,7 @@ def rewritten(*changes):
 FAULTS = {
     "lost without a question": rewritten(("work.js", "!same(field.replaces, over)", "false")),
     "approved unseen": rewritten(
-        ("approving.js", "work.view.digest === seen.digest", "true"),
+        ("approving.js", "work.saved.revision === seen.case.revision", "true"),
         ("work.js", "revision, seen_digest }", "revision }"),
     ),
 }

@@ -47,7 +47,7 @@ export async function approve(review) {
   const { work, preview } = review;
   if (work.isSending || refusesInvalid(work)) return;
   if (work.conflicts.length) {
-    if (await settleConflicts(work)) toast("Check the case as it now stands, and approve again.");
+    if (await settleConflicts(review)) toast("Check the case as it now stands, and approve again.");
     return;
   }
   if (preview.stale) {
@@ -67,7 +67,7 @@ export async function approve(review) {
     return;
 
   const isAsSeen =
-    work.view.digest === seen.digest && (!work.dirty || (await sendUnlessMovedOn(work)));
+    work.saved.revision === seen.case.revision && (!work.dirty || (await sendUnlessMovedOn(work)));
   if (!isAsSeen) return toast(`Nothing is approved. ${MOVED_ON}`, "error");
   try {
     await work.approve(seen_digest);

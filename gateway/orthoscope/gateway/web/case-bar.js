@@ -46,7 +46,7 @@ function actions(review) {
   const { dirty, isSending } = work;
   const obstacle = whyNotApprove(review);
   return html`
-    ${work.editable ? button("Save", () => save(work), { disabled: !dirty || isSending, kind: dirty ? "main" : "" }) : nothing}
+    ${work.editable ? button("Save", () => save(review), { disabled: !dirty || isSending, kind: dirty ? "main" : "" }) : nothing}
     ${work.isPast || whyNot("approve") ? nothing : button("Approve", () => approve(review), { disabled: Boolean(obstacle) || isSending, title: obstacle, kind: dirty ? "" : "main" })}
     ${caseMenus(review)}
   `;
@@ -57,7 +57,7 @@ export function caseBar(review) {
   const { work } = review;
   const { saved } = work;
   const onKey = (/** @type {KeyboardEvent} */ { key, target, isComposing }) =>
-    key === "Enter" && !isComposing && target instanceof HTMLInputElement && save(work);
+    key === "Enter" && !isComposing && target instanceof HTMLInputElement && save(review);
   return html`<div class="bar" aria-busy=${work.isSending} @keydown=${act(onKey)}>
     <h1 class="unseen">${saved.reference || nameOf(saved.record)}</h1>
     <div class="case-line">

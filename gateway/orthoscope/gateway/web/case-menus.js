@@ -41,7 +41,7 @@ async function fetchFile(review, format) {
   if (work.dirty) {
     const view = () => html`<p>A download holds only what is saved.</p>`;
     const answer = await ask("Save first?", view, ["Save and download", "Cancel"]);
-    if (answer !== "Save and download" || !(await save(work))) return;
+    if (answer !== "Save and download" || !(await save(review))) return;
   }
   const request = {
     case_id: work.saved.id,

@@ -11,6 +11,7 @@ import { capitalised, day, figure } from "./words.js";
  * @property {Value | null | undefined} saved
  * @property {(request: CaseEditsInput, value: Value | null) => void} write
  * @property {(value: Value) => string} [show]
+ * @property {(one: Value, other: Value) => string} [apart] How far two values differ.
  * @property {string} [none] What null is called.
  * @property {(value: Value | null) => Value | null} [stored] The value as the server will keep it.
  * @property {unknown} [replaces] All that saving it replaces, if that is more than `saved`.
@@ -104,7 +105,12 @@ function point(film, code) {
     label: `Point ${code}`,
     saved: placed && [placed.x_px ?? 0, placed.y_px ?? 0],
     none: MODELS,
-    show: ([x, y]) => `x ${figure(x)}, y ${figure(y)} px`,
+    show: ([x, y]) => `(${figure(x)}, ${figure(y)}) px`,
+    apart([x, y], [otherX, otherY]) {
+      const { mm_per_px, pixel_aspect = 1 } = film.analysis.calibration;
+      const pixels = Math.hypot(x - otherX, (y - otherY) * pixel_aspect);
+      return `${figure(pixels * (mm_per_px || 1))} ${mm_per_px ? "mm" : "px"} apart`;
+    },
     write(request, place) {
       const entry = correctionIn(request, film);
       if (place) {
@@ -273,6 +279,8 @@ export function fieldOf(saved, name) {
     label,
     write,
     saved: value,
+    apartFrom: (/** @type {unknown} */ other) =>
+      (value && other && kind.apart?.(value, other)) || "",
     replaces: kind.replaces ?? value,
     stored: (/** @type {unknown} */ given) => orNull(stored(orNull(given))),
     show: (/** @type {unknown} */ given) => (given === null ? none : show(given)),

@@ -1,6 +1,5 @@
 // What others have done to the open case: looking for it, and naming it.
 import { call } from "./api.js";
-import { button } from "./controls.js";
 import { resource } from "./resource.js";
 import { act, html, nothing } from "./ui.js";
 /** @import { Revision } from "./openapi.js" */
@@ -40,7 +39,8 @@ export function watchForNews(work) {
       <b>${author_name}</b>, revision ${number}: ${differences.map(({ text }) => text).join("; ")}
     </li>`;
 
-  function view() {
+  /** @param {unknown} [action] */
+  function view(action) {
     const numbers = work.news;
     if (!numbers.length) return nothing;
     const { value = [], stale } = revisions(numbers);
@@ -55,6 +55,7 @@ export function watchForNews(work) {
         ${named.map(line)}
         ${unnamed ? html`<li>History has ${named.length ? "the rest" : "what changed"}.</li>` : nothing}
       </ul>
+      ${action}
     </div>`;
   }
 
@@ -64,7 +65,7 @@ export function watchForNews(work) {
 
   return {
     view,
-    dismissal: () => (work.news.length ? button("I have seen this", acknowledge) : nothing),
+    acknowledge,
     leave() {
       clearInterval(timer);
       listening.abort();

@@ -8,7 +8,7 @@ import { resource } from "./resource.js";
 import { catalogue, may } from "./state.js";
 import { act, html, nothing } from "./ui.js";
 import { amount, figure, signed, years } from "./words.js";
-/** @import { CaseFilm, Change, Registration, SuperimposeRequest, Superimposition, TimelineImage } from "./openapi.js" */
+/** @import { CaseFilm, Change, MeasureRequest, Registration, SuperimposeRequest, Superimposition, TimelineImage } from "./openapi.js" */
 /** @import { Review } from "./review.js" */
 /** @import { Pixel, Scene } from "./scene.js" */
 
@@ -28,9 +28,12 @@ const note = (words) => html`<p class="note">${words}</p>`;
 /** @param {{ error?: Error }} fetched */
 const waitingFor = ({ error }) => note(error?.message ?? "Loading…");
 
-/** @param {CaseFilm} film */
-function tracingOf({ analysis: { landmarks, outlines, calibration, patient }, corrections }) {
-  return { landmarks, outlines, calibration, patient, checked: corrections?.checked };
+/**
+ * @param {CaseFilm} film
+ * @returns {MeasureRequest}
+ */
+function tracingOf({ analysis: { landmarks, calibration, patient }, corrections }) {
+  return { landmarks, calibration, patient, checked: corrections?.checked };
 }
 
 /** @param {Review} review */

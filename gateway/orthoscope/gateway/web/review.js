@@ -128,7 +128,7 @@ export class Review {
         this.ruler = null;
         this.select("");
       },
-      "^s": () => save(this.work),
+      "^s": () => save(this),
     });
     if (this.work.dirty) toast("Your unsaved changes were restored.");
   }

@@ -7,6 +7,7 @@ import { namedInOrder } from "./identity.js";
 import { state } from "./state.js";
 import { html, toast } from "./ui.js";
 import { moment } from "./words.js";
+/** @import { Review } from "./review.js" */
 /** @import { Work } from "./work.js" */
 
 export const MOVED_ON =
@@ -25,9 +26,9 @@ export function labelled(work, { name, label }) {
 
 /**
  * Shows both values of each conflict, and lets a person choose. Says whether they did.
- * @param {Work} work
+ * @param {Review} review
  */
-export async function settleConflicts(work) {
+export async function settleConflicts({ work, news }) {
   const { conflicts } = work;
   const rows = conflicts.map((conflict) => {
     const { name, field, value, invalid } = conflict;
@@ -46,12 +47,13 @@ export async function settleConflicts(work) {
       >`;
     if (!field) return [label, option("theirs", "Its image was deleted"), "Goes with the image"];
     return [
-      label,
+      html`${label}<small>${field.apartFrom(value)}</small>`,
       option("theirs", field.show(field.saved)),
       option("yours", invalid?.text ?? field.show(value)),
     ];
   });
   const view = () => html`
+    ${news.view()}
     <p>Someone else saved another value while you were editing. Choose which to keep.</p>
     <div class="scrolling">
       ${table(["You both changed", "Theirs", "Yours"], rows, "conflicts")}
@@ -83,18 +85,20 @@ export function refusesInvalid(work) {
 
 /**
  * Saves on top of what others have saved. Says whether nothing is left unsaved.
- * @param {Work} work
+ * @param {Review} review
  */
-export async function save(work) {
+export async function save(review) {
+  const { work } = review;
   if (work.isSending || !work.editable) return false;
   let mayEnd; // the revision whose approval a person has agreed to end
   // The case may move on during any wait, so each answer leads back to the first question.
   while (work.dirty) {
     const { approval, revision } = work.saved;
+    const isOwnAndKnown = approval?.approver_id === state.caller?.id && !work.news.length;
     if (refusesInvalid(work)) return false;
     if (work.conflicts.length) {
-      if (!(await settleConflicts(work))) return false;
-    } else if (approval && approval.approver_id !== state.caller?.id && mayEnd !== revision) {
+      if (!(await settleConflicts(review))) return false;
+    } else if (approval && !isOwnAndKnown && mayEnd !== revision) {
       const { approver_name, time } = approval;
       const view = () =>
         html`<p>

@@ -11,6 +11,7 @@ const callout = (words, action) => html`<div class="callout"><span>${words}</spa
 
 /** @param {Review} review */
 function outOfDate({ work, preview: { late, error } }) {
+  if (work.isPast) return "This is an earlier revision. It cannot be changed or approved.";
   if (work.link === "deleted") return "Someone has deleted this case.";
   if (late && isPassing(error)) {
     return "The values are out of date: the server cannot be reached. Your changes are kept, and the values will follow.";
@@ -42,15 +43,15 @@ export function standing(review) {
   return html`<div class="standing" role="status">
     ${warning ? callout(warning) : nothing}
     ${invalid.map((edit) => callout(`${labelled(work, edit)} cannot be saved. ${edit.invalid?.fault}`))}
-    ${news.view()}
+    ${news.view(html`<div class="row">${button("I have seen this", news.acknowledge)}</div>`)}
     ${
       both
         ? callout(
             `You and someone else both changed: ${both}.`,
-            button("Choose…", () => settleConflicts(work)),
+            button("Choose…", () => settleConflicts(review)),
           )
         : nothing
     }
-    ${news.dismissal()} ${work.dirty ? unsaved(review) : nothing}
+    ${work.dirty ? unsaved(review) : nothing}
   </div>`;
 }

@@ -66,35 +66,30 @@ export function report(error) {
   toast(error instanceof Error ? error.message : String(error), "error");
 }
 
-/** @type {{ message: string, kind: string }[]} */
+/** @type {{ message: string, kind: keyof typeof TOAST_MS, timer?: number }[]} */
 let toasts = [];
 
 /**
  * A message that goes by itself.
  * @param {string} message
- * @param {"" | "error"} [kind]
+ * @param {keyof typeof TOAST_MS} [kind]
  */
 export function toast(message, kind = "") {
-  const added = { message, kind };
-  toasts = [...toasts.filter((old) => old.message !== message), added];
-  update();
-  if (toasts.indexOf(added) < MAX_TOASTS) setTimeout(() => dismiss(added), TOAST_MS[kind]);
+  showToasts([...toasts.filter((old) => old.message !== message), { message, kind }]);
 }
+
+/** @param {(typeof toasts)[number]} gone */
+const dismiss = (gone) => showToasts(toasts.filter((other) => other !== gone));
 
 /**
- * The next that was waiting takes its place, and has its own time to be read.
- * @param {(typeof toasts)[number]} gone
+ * Each has its whole time to be read, from when its turn comes.
+ * @param {typeof toasts} all
  */
-function dismiss(gone) {
-  if (!toasts.includes(gone)) return;
-  toasts = toasts.filter((other) => other !== gone);
-  const next = toasts[MAX_TOASTS - 1];
-  if (next) setTimeout(() => dismiss(next), TOAST_MS.error);
-  update();
-}
-
-export function clearToasts() {
-  toasts = [];
+function showToasts(all) {
+  toasts = all;
+  for (const each of toasts.slice(0, MAX_TOASTS)) {
+    each.timer ??= setTimeout(() => dismiss(each), TOAST_MS[each.kind]);
+  }
   update();
 }
 
@@ -114,7 +109,7 @@ function toastsView() {
       waiting > 0
         ? html`<div class="toast">
             <span>And ${waiting} more.</span>
-            <button type="button" @click=${clearToasts}>Dismiss all</button>
+            <button type="button" @click=${() => showToasts([])}>Dismiss all</button>
           </div>`
         : nothing
     }

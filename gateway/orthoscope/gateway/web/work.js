@@ -8,6 +8,9 @@ import { may, state } from "./state.js";
 import { update } from "./ui.js";
 /** @import { CaseEditsInput, CaseView } from "./openapi.js" */
 
+/** After any other failure, a save may yet have been made. */
+const REFUSALS = ["CONFLICT", "INVALID_ARGUMENT", "INVALID_LANDMARKS"];
+
 /**
  * @typedef {object} Edit
  * @property {unknown} value
@@ -207,13 +210,26 @@ export class Work {
     );
     await this.#sending(async () => {
       const request = { case_id, base_revision, edits };
-      const view = completed(await call("POST /v1/cases/{case_id}:edit", request), base);
+      const answer = await call("POST /v1/cases/{case_id}:edit", request).catch((error) => {
+        if (hasCode(error, ...REFUSALS)) this.#forgetLastSending(Object.keys(sent));
+        throw error;
+      });
+      const view = completed(answer, base);
       this.#own.add(view.case.revision);
       this.draft.amend((name, edit) =>
         same(edit.value, sent[name]?.value) && !edit.invalid ? undefined : edit,
       );
       this.#adopt(view);
       if (!this.dirty) this.draft.clear(this.#wayBack(base, Object.keys(sent)));
+    });
+  }
+
+  /** @param {string[]} names */
+  #forgetLastSending(names) {
+    this.draft.amend((name, edit) => {
+      if (!names.includes(name)) return edit;
+      const earlier = edit.sent?.slice(0, -1);
+      return { ...edit, sent: earlier?.length ? earlier : undefined };
     });
   }
 
