@@ -133,7 +133,7 @@ def check_the_students_scores(client):
 
 
 def test_format_4_with_two_spellings_an_instructors_attempt_and_a_deleted_film(store, film):
-    with Orthoscope(**store("4-teaching.sql.gz")) as server:
+    with Orthoscope(**store("4.teaching.sql.gz")) as server:
         client = server.client(server.key(tenant="default"))
         listed = [(e.title, e.course, e.film_deleted) for e in client.list_exercises().exercises]
         assert listed == [("Film B", "Year 5", True), ("Film A", "Year 5", False)]
