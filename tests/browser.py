@@ -10,6 +10,7 @@ from playwright.sync_api import expect, sync_playwright
 from servers import needed
 
 expect.set_options(timeout=30_000)
+COLOUR_RULES = ["color-contrast", "link-in-text-block"]
 QUIET = ("--disable-background-networking", "--disable-component-update", "--disable-sync")
 
 DROP = """(element, files) => {
@@ -20,6 +21,14 @@ DROP = """(element, files) => {
     }
     element.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true }));
 }"""
+
+CUT_OFF = """holders => holders
+    .flatMap(holder => [...holder.querySelectorAll("a, button, input, select, p, .badge")])
+    .filter(element => {
+        const { left, right, bottom, width } = element.getBoundingClientRect();
+        return width > 0 && (left < 0 || right > innerWidth || bottom > innerHeight);
+    })
+    .map(element => element.outerHTML)"""
 
 
 @contextlib.contextmanager
@@ -133,6 +142,10 @@ class Tab:
         self.drawn()
         return self.page.get_by_alt_text("The film", exact=True).bounding_box()
 
+    def cut_off(self, selector):
+        """The controls and words in those elements that reach past the window's edge."""
+        return self.page.locator(selector).evaluate_all(CUT_OFF)
+
     def save(self):
         self.button("Save").click()
         expect(self.page.locator(".bar").get_by_text("Unsaved changes")).to_have_count(0)
@@ -150,6 +163,14 @@ class Tab:
         self.faults[:] = [fault for fault in self.faults if "net::ERR_" not in fault]
 
     def check_accessibility(self):
-        found = Axe().run(self.page).response["violations"]
-        serious = [v for v in found if v["impact"] in ("serious", "critical")]
-        assert [(v["id"], [node["html"] for node in v["nodes"][:3]]) for v in serious] == []
+        """In both themes. Only colours differ in the second."""
+        for theme, options in (("dark", {"runOnly": COLOUR_RULES}), ("light", {})):
+            self.page.emulate_media(color_scheme=theme)
+            expect(self.page.locator("html")).to_have_attribute("data-theme", theme)
+            found = Axe().run(self.page, options=options | {"resultTypes": ["violations"]})
+            serious = [
+                (theme, fault["id"], [node["html"] for node in fault["nodes"][:3]])
+                for fault in found.response["violations"]
+                if fault["impact"] in ("serious", "critical")
+            ]
+            assert serious == [], serious

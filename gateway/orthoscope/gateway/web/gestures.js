@@ -57,6 +57,8 @@ export class Gestures {
     element.addEventListener("pointercancel", (event) => this.#lose(event));
     element.addEventListener("lostpointercapture", (event) => this.#lose(event));
     element.addEventListener("pointerleave", () => surface.hover(null, 0));
+    // Chromium would take a quick drag for a fling, and the next tap, on Save say, for its brake.
+    element.addEventListener("touchmove", (event) => event.preventDefault(), { passive: false });
     element.addEventListener("wheel", (event) => this.#wheel(event), { passive: false });
   }
 

@@ -5,7 +5,8 @@ import { button, field, notes, select, table, valueIn } from "./controls.js";
 import { nodesOf } from "./curves.js";
 import { namedInOrder } from "./identity.js";
 import { resource } from "./resource.js";
-import { catalogue, may } from "./state.js";
+import { whyNot } from "./rights.js";
+import { catalogue } from "./state.js";
 import { act, html, nothing } from "./ui.js";
 import { amount, figure, signed, years } from "./words.js";
 /** @import { CaseFilm, Change, MeasureRequest, Registration, SuperimposeRequest, Superimposition, TimelineImage } from "./openapi.js" */
@@ -69,7 +70,7 @@ export function comparePanel(review) {
     overlaid = {};
     const { film, images, work } = review;
     const own = images.find(({ image }) => image.id === film?.image.id);
-    if (!may("analyze")) return note("This key cannot compare films: it lacks the scope analyze.");
+    if (whyNot("analyze")) return note(whyNot("analyze"));
     if (!film || !own) return note("There is no film to compare.");
     if (own.differences.length) return note(MISFILED);
     const timeline = timelineOf([work.saved.record.id, work.saved.revision]);

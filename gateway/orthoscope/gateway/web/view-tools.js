@@ -23,7 +23,7 @@ export function viewTools(viewer) {
         min="0.4"
         max="2.5"
         step="0.05"
-        value="1"
+        .value=${String(look[name])}
         aria-label=${label}
         @input=${slide}
       />

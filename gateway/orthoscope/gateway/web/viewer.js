@@ -21,7 +21,7 @@ const TAKES_ARROWS = "input, [role=tab], .panel:focus";
 
 export class Viewer {
   look = {
-    brightness: 1,
+    brightness: 0.85, // so that a line shows on enamel too
     contrast: 1,
     invert: false,
     outlines: true,
