@@ -96,3 +96,26 @@ def test_previews_are_audited_but_not_each_one_and_polling_is_not(client, case):
     actions = [event.action for event in client.list_audit_events(case.id).events]
     assert actions.count("PreviewEdits") in (1, 2)  # a minute may have ended meanwhile
     assert "GetLatestRevision" not in actions
+
+
+def test_an_outline_drawn_before_a_move_follows_as_if_it_had_been_saved_first(client, case):
+    film = {"film_id": case.films[0].image.id}
+    at = {p.code: (p.x_px, p.y_px) for p in case.films[0].analysis.landmarks}
+    x_px, y_px = zip(*(at[code] for code in ("Ar", "R", "Go", "Me", "Pog")), strict=True)
+    draw = {"outlines": [{"code": "mandible", "x_px": x_px, "y_px": y_px}]}
+    was = {"code": "Go", "x_px": at["Go"][0], "y_px": at["Go"][1]}
+    move = {"landmarks": [was | {"x_px": was["x_px"] - 20}]}
+
+    def at_once(*codes):
+        drawn_with = [{"code": code, "landmarks": [was]} for code in codes]
+        edits = CaseEdits(films=[film | draw | move | {"drawn_with": drawn_with}])
+        return client.preview_edits(case, edits).case.films[0].corrections.outlines[0]
+
+    for codes in (["maxilla"], ["mandible", "mandible"]):
+        with pytest.raises(sdk.InvalidRequestError, match="drawn_with"):
+            at_once(*codes)
+    as_given, followed = at_once(), at_once("mandible")
+    for step in (draw, move):
+        case = client.edit_case(case, CaseEdits(films=[film | step])).case
+    assert (followed, as_given.x_px) == (case.films[0].corrections.outlines[0], list(x_px))
+    assert followed != as_given

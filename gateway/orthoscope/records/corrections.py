@@ -1,6 +1,6 @@
 """A person's corrections to a film, and how far they move the model's points."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from copy import deepcopy
 
 from prometheus_client import Histogram
@@ -13,7 +13,13 @@ from orthoscope.core.outlines import check_outlines
 from orthoscope.v1 import cases_pb2 as pb
 from orthoscope.v1.analysis_pb2 import AnalysisOptions
 from orthoscope.v1.machines_pb2 import ConfirmScaleRequest
-from orthoscope.v1.tracing_pb2 import ORIGIN_DERIVED, ORIGIN_PLACED, SCALE_CHOICE_GIVEN, Landmark
+from orthoscope.v1.tracing_pb2 import (
+    ORIGIN_DERIVED,
+    ORIGIN_PLACED,
+    SCALE_CHOICE_GIVEN,
+    Landmark,
+    Outline,
+)
 
 _MM = Histogram(
     "orthoscope_correction_mm",
@@ -45,8 +51,9 @@ def record(film: pb.CaseFilm, codes: Iterable[str]) -> None:
 def apply(film: pb.CaseFilm, request: pb.CorrectFilmRequest) -> None:
     before = _points(film)
     _place(film, request)
-    _follow(film, before)
+    _follow(film, before, film.corrections.outlines)
     _reshape(film, request)
+    _catch_up(film, request)
     set_scale(film.corrections, request, request.reset_scale)
     in_conflict = any(notice.code == "SCALE_CONFLICT" for notice in film.analysis.notices)
     if request.use_scale:
@@ -82,9 +89,9 @@ def _points(film: pb.CaseFilm) -> dict[str, Landmark]:
     return {p.code: deepcopy(p) for p in (*film.detection.landmarks, *film.corrections.landmarks)}
 
 
-def _follow(film: pb.CaseFilm, before: Mapping[str, Landmark]) -> None:
+def _follow(film: pb.CaseFilm, before: Mapping[str, Landmark], outlines: Sequence[Outline]) -> None:
     """A person's outline is used as it is stored, so it follows a point now or never."""
-    if not film.corrections.outlines:
+    if not outlines:
         return
     moved = {
         code: point
@@ -93,9 +100,21 @@ def _follow(film: pb.CaseFilm, before: Mapping[str, Landmark]) -> None:
         and (code not in before or distance_px(point, before[code], film.analysis.calibration))
     }
     follower = Follower(before, moved, film.analysis.calibration.pixel_aspect or 1)
-    for outline in film.corrections.outlines:
+    for outline in outlines:
         followed = follower.outline(outline)
         outline.x_px[:], outline.y_px[:] = followed.x_px[:], followed.y_px[:]
+
+
+def _catch_up(film: pb.CaseFilm, request: pb.CorrectFilmRequest) -> None:
+    """The request's own outlines follow the points that were moved after they were drawn."""
+    given = {outline.code for outline in request.outlines}
+    for drawn in request.drawn_with:
+        if drawn.code not in given:
+            raise InvalidLandmarksError("drawn_with may name only the given outlines, each once.")
+        given.remove(drawn.code)
+        check_landmarks(drawn.landmarks)
+        before = _points(film) | {point.code: point for point in drawn.landmarks}
+        _follow(film, before, [o for o in film.corrections.outlines if o.code == drawn.code])
 
 
 def _reshape(film: pb.CaseFilm, request: pb.CorrectFilmRequest) -> None:

@@ -343,7 +343,7 @@ class AddPhotoRequest(_message.Message):
     def __init__(self, case_id: _Optional[str] = ..., request_id: _Optional[str] = ..., image: _Optional[bytes] = ..., details: _Optional[_Union[ImageDetails, _Mapping]] = ...) -> None: ...
 
 class CorrectFilmRequest(_message.Message):
-    __slots__ = ("case_id", "film_id", "base_revision", "request_id", "landmarks", "reset_landmarks", "mm_per_px", "magnification", "reset_scale", "use_scale", "checked", "retrace", "brief", "outlines", "reset_outlines", "remove_outlines", "cervical_stage")
+    __slots__ = ("case_id", "film_id", "base_revision", "request_id", "landmarks", "reset_landmarks", "mm_per_px", "magnification", "reset_scale", "use_scale", "checked", "retrace", "brief", "outlines", "reset_outlines", "remove_outlines", "drawn_with", "cervical_stage")
     CASE_ID_FIELD_NUMBER: _ClassVar[int]
     FILM_ID_FIELD_NUMBER: _ClassVar[int]
     BASE_REVISION_FIELD_NUMBER: _ClassVar[int]
@@ -360,6 +360,7 @@ class CorrectFilmRequest(_message.Message):
     OUTLINES_FIELD_NUMBER: _ClassVar[int]
     RESET_OUTLINES_FIELD_NUMBER: _ClassVar[int]
     REMOVE_OUTLINES_FIELD_NUMBER: _ClassVar[int]
+    DRAWN_WITH_FIELD_NUMBER: _ClassVar[int]
     CERVICAL_STAGE_FIELD_NUMBER: _ClassVar[int]
     case_id: str
     film_id: str
@@ -377,8 +378,17 @@ class CorrectFilmRequest(_message.Message):
     outlines: _containers.RepeatedCompositeFieldContainer[_tracing_pb2.Outline]
     reset_outlines: _containers.RepeatedScalarFieldContainer[str]
     remove_outlines: _containers.RepeatedScalarFieldContainer[str]
+    drawn_with: _containers.RepeatedCompositeFieldContainer[DrawnWith]
     cervical_stage: int
-    def __init__(self, case_id: _Optional[str] = ..., film_id: _Optional[str] = ..., base_revision: _Optional[int] = ..., request_id: _Optional[str] = ..., landmarks: _Optional[_Iterable[_Union[_tracing_pb2.Landmark, _Mapping]]] = ..., reset_landmarks: _Optional[_Iterable[str]] = ..., mm_per_px: _Optional[float] = ..., magnification: _Optional[float] = ..., reset_scale: _Optional[bool] = ..., use_scale: _Optional[_Union[_tracing_pb2.ScaleChoice, str]] = ..., checked: _Optional[bool] = ..., retrace: _Optional[bool] = ..., brief: _Optional[bool] = ..., outlines: _Optional[_Iterable[_Union[_tracing_pb2.Outline, _Mapping]]] = ..., reset_outlines: _Optional[_Iterable[str]] = ..., remove_outlines: _Optional[_Iterable[str]] = ..., cervical_stage: _Optional[int] = ...) -> None: ...
+    def __init__(self, case_id: _Optional[str] = ..., film_id: _Optional[str] = ..., base_revision: _Optional[int] = ..., request_id: _Optional[str] = ..., landmarks: _Optional[_Iterable[_Union[_tracing_pb2.Landmark, _Mapping]]] = ..., reset_landmarks: _Optional[_Iterable[str]] = ..., mm_per_px: _Optional[float] = ..., magnification: _Optional[float] = ..., reset_scale: _Optional[bool] = ..., use_scale: _Optional[_Union[_tracing_pb2.ScaleChoice, str]] = ..., checked: _Optional[bool] = ..., retrace: _Optional[bool] = ..., brief: _Optional[bool] = ..., outlines: _Optional[_Iterable[_Union[_tracing_pb2.Outline, _Mapping]]] = ..., reset_outlines: _Optional[_Iterable[str]] = ..., remove_outlines: _Optional[_Iterable[str]] = ..., drawn_with: _Optional[_Iterable[_Union[DrawnWith, _Mapping]]] = ..., cervical_stage: _Optional[int] = ...) -> None: ...
+
+class DrawnWith(_message.Message):
+    __slots__ = ("code", "landmarks")
+    CODE_FIELD_NUMBER: _ClassVar[int]
+    LANDMARKS_FIELD_NUMBER: _ClassVar[int]
+    code: str
+    landmarks: _containers.RepeatedCompositeFieldContainer[_tracing_pb2.Landmark]
+    def __init__(self, code: _Optional[str] = ..., landmarks: _Optional[_Iterable[_Union[_tracing_pb2.Landmark, _Mapping]]] = ...) -> None: ...
 
 class AnalyzeCaseRequest(_message.Message):
     __slots__ = ("case_id",)

@@ -14,6 +14,7 @@ const DOWNLOADS = /** @type {const} */ ([
   ["PDF report", "pdf"],
   ["CSV table", "csv"],
   ["Tracing as PNG", "png"],
+  ["Tracing as SVG", "svg"],
   ["DICOM results", "zip"],
 ]);
 

@@ -5,31 +5,21 @@ import { replaced } from "./preview.js";
 /** @import { CaseFilm, Landmark, Outline } from "./openapi.js" */
 /** @import { Work } from "./work.js" */
 
+/** @param {Landmark | Outline} part */
+const isPlaced = (part) => part.origin === "ORIGIN_PLACED";
+
 /**
- * @template {{ code: string, origin: string }} Part
+ * A film's unsaved edits of one kind, each as its code and its value.
  * @param {Work} work
- * @param {CaseFilm} shown
- * @param {string} kind The second part of its edits' names.
- * @param {(film: CaseFilm) => { now: Part[], models: Part[] }} partsOf
- * @param {(code: string, value: unknown, before?: Part) => Part | undefined} placed
+ * @param {CaseFilm} film
+ * @param {"point" | "outline"} kind
+ * @returns {[string, unknown][]}
  */
-function edited(work, shown, kind, partsOf, placed) {
-  const saved = work.saved.films.find(({ image }) => image.id === shown.image.id) ?? shown;
-  const prefix = `${shown.image.id}/${kind}/`;
-  const isPlaced = (/** @type {Part} */ part) => part.origin === "ORIGIN_PLACED";
-  const { now, models } = partsOf(saved);
-  const following = partsOf(shown).now.filter((part) => !isPlaced(part));
-  /** @type {Map<string, Part | undefined>} */
-  const parts = new Map(
-    replaced(now, [...following, ...now.filter(isPlaced)]).map((part) => [part.code, part]),
-  );
-  for (const [name, { value }] of Object.entries(work.draft.changes)) {
-    if (!name.startsWith(prefix)) continue;
-    const code = name.slice(prefix.length);
-    const unplaced = [...following, ...models].find((part) => part.code === code);
-    parts.set(code, value === null ? unplaced : placed(code, value, parts.get(code) ?? unplaced));
-  }
-  return [...parts.values()].filter((part) => part !== undefined);
+export function editsOf(work, film, kind) {
+  const prefix = `${film.image.id}/${kind}/`;
+  return Object.entries(work.draft.changes)
+    .filter(([name]) => name.startsWith(prefix))
+    .map(([name, { value }]) => [name.slice(prefix.length), value]);
 }
 
 /**
@@ -37,40 +27,53 @@ function edited(work, shown, kind, partsOf, placed) {
  * @param {CaseFilm} shown
  * @returns {Landmark[]}
  */
-export const editedPoints = (work, shown) =>
-  edited(
-    work,
-    shown,
-    "point",
-    (film) => ({ now: film.analysis.landmarks, models: film.detection?.landmarks ?? [] }),
-    (code, place) => {
-      const [x_px, y_px] = /** @type {number[]} */ (place);
-      return /** @type {Landmark} */ ({ code, x_px, y_px, origin: "ORIGIN_PLACED" });
-    },
+export function editedPoints(work, shown) {
+  const saved = work.saved.films.find(({ image }) => image.id === shown.image.id) ?? shown;
+  const following = shown.analysis.landmarks.filter((point) => !isPlaced(point));
+  const inPreview = new Set(shown.analysis.landmarks.map(({ code }) => code));
+  const kept = saved.analysis.landmarks.filter(
+    (point) => isPlaced(point) || inPreview.has(point.code),
   );
+  /** @type {Map<string, Landmark | undefined>} */
+  const points = new Map(
+    replaced(kept, [...following, ...kept.filter(isPlaced)]).map((point) => [point.code, point]),
+  );
+  for (const [code, place] of editsOf(work, shown, "point")) {
+    if (Array.isArray(place)) {
+      const [x_px, y_px] = place;
+      points.set(code, { code, x_px, y_px, origin: "ORIGIN_PLACED", needs_review: false });
+    } else {
+      const unplaced = [...following, ...(saved.detection?.landmarks ?? [])];
+      points.set(
+        code,
+        unplaced.find((point) => point.code === code),
+      );
+    }
+  }
+  return [...points.values()].filter((point) => point !== undefined);
+}
 
 /**
+ * Even a person's outline comes from the preview once a point on it has moved, as it follows that.
  * @param {Work} work
  * @param {CaseFilm} shown
  * @returns {Outline[]}
  */
-export const editedOutlines = (work, shown) =>
-  edited(
-    work,
-    shown,
-    "outline",
-    (film) => ({ now: film.analysis.outlines, models: film.detection?.outlines ?? [] }),
-    (code, nodes, before) => {
-      if (nodes === "removed") return undefined;
-      const { x_px, y_px } = /** @type {Nodes} */ (nodes);
-      const closed = before?.closed ?? false;
-      return /** @type {Outline} */ ({
-        code,
-        x_px,
-        y_px,
-        closed,
-        origin: "ORIGIN_PLACED",
-        doubtful: false,
-      });
-    },
-  );
+export function editedOutlines(work, shown) {
+  /** @type {Map<string, Outline | undefined>} */
+  const outlines = new Map(shown.analysis.outlines.map((outline) => [outline.code, outline]));
+  for (const [code, edit] of editsOf(work, shown, "outline")) {
+    const value = /** @type {Nodes | "removed" | null} */ (edit);
+    const previewed = outlines.get(code);
+    const hasCaughtUp = previewed && isPlaced(previewed) === Boolean(value);
+    const models = shown.detection?.outlines.find((outline) => outline.code === code);
+    if (value === "removed") outlines.delete(code);
+    else if (!value) outlines.set(code, hasCaughtUp ? previewed : models);
+    else if (!(value.drawnWith && hasCaughtUp)) {
+      const { x_px, y_px } = value;
+      const closed = (previewed ?? models)?.closed ?? false;
+      outlines.set(code, { code, x_px, y_px, closed, origin: "ORIGIN_PLACED", doubtful: false });
+    }
+  }
+  return [...outlines.values()].filter((outline) => outline !== undefined);
+}

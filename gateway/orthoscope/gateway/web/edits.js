@@ -17,7 +17,14 @@ import { capitalised, day, figure } from "./words.js";
  * @property {unknown} [replaces] All that saving it replaces, if that is more than `saved`.
  */
 
-/** @typedef {{ x_px: number[], y_px: number[] }} Nodes */
+/**
+ * A reshaped outline.
+ * @typedef {object} Nodes
+ * @property {number[]} x_px
+ * @property {number[]} y_px
+ * @property {{ code: string, x_px: number, y_px: number }[]} [drawnWith] Where those of its points
+ *   were that have moved since.
+ */
 
 const ENUM = /^(SEX|MOLAR_RELATION|DENTITION|POSTERIOR_CROSSBITE|TREATMENT_STAGE|SCALE_CHOICE)_/;
 const MODELS = "The model's";
@@ -146,7 +153,9 @@ function outline(film, code) {
       const entry = correctionIn(request, film);
       if (value === "removed") entry.remove_outlines = [...(entry.remove_outlines ?? []), code];
       else if (value) {
-        entry.outlines = [...(entry.outlines ?? []), { code, ...value, origin: "ORIGIN_PLACED" }];
+        const { drawnWith: landmarks, ...nodes } = value;
+        entry.outlines = [...(entry.outlines ?? []), { code, ...nodes, origin: "ORIGIN_PLACED" }];
+        if (landmarks) entry.drawn_with = [...(entry.drawn_with ?? []), { code, landmarks }];
       } else entry.reset_outlines = [...(entry.reset_outlines ?? []), code];
     },
   };

@@ -5,10 +5,11 @@ import { act, html } from "./ui.js";
 
 const HELP = [
   ["N", "The next point that most needs review"],
-  ["[ and ]", "The point before, and the next"],
-  ["Arrows", "Nudge the point by a pixel, or by ten with Shift. With no point, pan."],
+  ["O, Shift+O", "The next outline, and the one before"],
+  ["[ and ]", "The point before, and the next. On an outline, its nodes."],
+  ["Arrows", "Nudge the point or node by a pixel, or by ten with Shift. With none, pan."],
   ["Enter", "Confirm the point where it is. Place a new one at the middle of the view."],
-  ["Delete", "Give the point back to the model"],
+  ["Delete", "Give the point or outline back to the model"],
   ["Ctrl+Z, Ctrl+Y", "Undo, redo"],
   ["Ctrl+S", "Save"],
   ["+, −, 0", "Zoom in, out, and to fit. The wheel and two fingers zoom too."],

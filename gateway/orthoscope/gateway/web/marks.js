@@ -1,5 +1,6 @@
 // What is drawn over the film, in the stage's pixels.
 import { curve, nodesOf } from "./curves.js";
+import { placeNames } from "./names.js";
 import { catalogue } from "./state.js";
 import { nothing, svg } from "./ui.js";
 /** @import { Place } from "./curves.js" */
@@ -9,19 +10,16 @@ import { nothing, svg } from "./ui.js";
 
 /** @typedef {(pixel: Pixel) => Place} OnStage */
 /** @typedef {{ lines: boolean, outlines: boolean, labels: boolean, radii: boolean }} Layers */
-/** @typedef {Place & { halfWidth: number, halfHeight: number }} Box */
 
-/** Where a point's name may go, the best first. */
-const SIDES = [
-  { x: 1, y: -1 },
-  { x: -1, y: -1 },
-  { x: 1, y: 1 },
-  { x: -1, y: 1 },
-  { x: 0, y: -1.3 },
-  { x: 0, y: 1.3 },
-  { x: 1.2, y: 0 },
-  { x: -1.2, y: 0 },
+/** The airway's two widths. */
+const AIRWAY = [
+  ["AwUF", "AwUB"],
+  ["AwLF", "AwLB"],
 ];
+/** These only end a line. */
+const LINE_ENDS = [...AIRWAY.flat(), "GoC"];
+/** Lines that stand in for bone, where there are no outlines. */
+const SKETCH = ["S-Ar", "Ar-Go"];
 
 /** @param {Point} point */
 export function kindOf(point) {
@@ -36,11 +34,11 @@ export function kindOf(point) {
  * so near its teeth that it would be dragged in their place.
  * @param {Scene} scene
  */
-export const handles = ({ points, selected }) =>
-  points.filter(
-    ({ origin, radius95_px, code }) =>
-      origin !== "ORIGIN_DERIVED" || radius95_px || code === selected,
-  );
+export function handles({ points, selected }) {
+  const isConstructed = (/** @type {Handle} */ { origin, radius95_px, code }) =>
+    origin === "ORIGIN_DERIVED" && (!radius95_px || LINE_ENDS.includes(code));
+  return points.filter((point) => point.code === selected || !isConstructed(point));
+}
 
 /**
  * @param {Scene} scene
@@ -48,7 +46,7 @@ export const handles = ({ points, selected }) =>
  * @param {Layers} layers
  */
 export function marks(scene, { onStage: at, zoom }, layers) {
-  const { ghosts = [], links = [], strokes = [], selected, overlay } = scene;
+  const { ghosts = [], links = [], strokes = [], selected } = scene;
   const shown = handles(scene);
   const radius = (/** @type {Handle} */ point) =>
     layers.radii || point.code === selected || point.needs_review
@@ -60,7 +58,7 @@ export function marks(scene, { onStage: at, zoom }, layers) {
     ${strokes.map((stroke) => between(stroke, at, stroke.continuation ? "stroke continued" : "stroke"))}
     ${ghosts.map((point) => dot(point, at(point), false, 0))}
     ${shown.map((point) => dot(point, at(point), point.code === selected, radius(point)))}
-    ${layers.labels ? labels(shown, overlay ? [] : ghosts, at) : nothing}
+    ${layers.labels ? labels(scene, at) : nothing}
     ${chosenOutline(scene, at)}`;
 }
 
@@ -81,7 +79,9 @@ function tracings(
     layers.outlines ? outlines.map((each) => outline(each, at, tone)) : nothing,
   ];
   return [
-    layers.outlines ? profile.map((part) => polyline(nodesOf(part).map(at), "skin")) : nothing,
+    layers.outlines
+      ? profile.map((part) => svg`<path class="skin" d=${curve(nodesOf(part).map(at), false)} />`)
+      : nothing,
     layers.lines && ruler ? between(ruler, at, "placed") : nothing,
     tracing(points, outlines, overlay && "this"),
     overlay ? tracing(ghosts, overlay.outlines, "other") : nothing,
@@ -117,11 +117,20 @@ function linesAndTeeth(points, outlines, at, tone) {
     x: end.x + (end.x - other.x) * share,
     y: end.y + (end.y - other.y) * share,
   });
+  const outlined = outlines.flatMap(({ code }) => outlineDefinition(code)?.landmark_codes ?? []);
   const lines = catalogue().tracing_lines.map(({ group, start, end, before, after }) => {
     const [a, b] = [known.get(start), known.get(end)];
-    return a && b ? line(beyond(a, b, before), beyond(b, a, after), tone ?? group) : nothing;
+    if (!a || !b || (outlined.includes("Go") && SKETCH.includes(`${start}-${end}`))) return nothing;
+    return line(
+      beyond(a, b, before),
+      beyond(b, a, after),
+      tone ?? (outlines.length ? "planes" : group),
+    );
   });
-  const outlined = outlines.flatMap(({ code }) => outlineDefinition(code)?.landmark_codes ?? []);
+  const widths = AIRWAY.map((ends) => {
+    const [a, b] = ends.map((code) => known.get(code));
+    return a && b ? line(a, b, tone ?? "planes") : nothing;
+  });
   const teeth = catalogue().tooth_outlines.map(({ apex, tip, behind, along, forward }) => {
     const [a, b, c] = [apex, tip, behind].map((code) => known.get(code));
     if (!a || !b || !c || outlined.includes(tip)) return nothing;
@@ -133,7 +142,7 @@ function linesAndTeeth(points, outlines, at, tone) {
     }));
     return polyline(places, tone ?? "teeth");
   });
-  return svg`<g class=${outlines.length ? "construction" : nothing}>${lines}</g>${teeth}`;
+  return svg`<g class=${outlines.length ? "construction" : nothing}>${lines}${widths}</g>${teeth}`;
 }
 
 /** @param {string} wanted */
@@ -188,43 +197,20 @@ const dot = (point, { x, y }, chosen, radius) => svg`<g
   </g>`;
 
 /**
- * How much a box is hemmed in by others.
- * @param {Box} box
- * @param {Box[]} others
- */
-function crowding(box, others) {
-  let sum = 0;
-  for (const other of others) {
-    const across = Math.abs(box.x - other.x) - box.halfWidth - other.halfWidth;
-    const down = Math.abs(box.y - other.y) - box.halfHeight - other.halfHeight;
-    sum += Math.exp(-Math.max(across, down) / 5);
-  }
-  return sum;
-}
-
-/**
- * Each name goes to the side of its point that is furthest from other points and names.
- * @param {Handle[]} points
- * @param {Point[]} others
+ * @param {Scene} scene
  * @param {OnStage} at
  */
-function labels(points, others, at) {
-  const taken = [...points, ...others]
-    .map(at)
-    .map(({ x, y }) => ({ x, y, halfWidth: 4, halfHeight: 4 }));
-  return points.map((point, i) => {
-    const name = point.review_reason === "REVIEW_REASON_ESTIMATED" ? `${point.code}?` : point.code;
-    const [halfWidth, halfHeight] = [3.6 * name.length + 1, 6];
-    const choices = SIDES.map((side) => {
-      const [x, y] = [
-        taken[i].x + side.x * (halfWidth + 3),
-        taken[i].y + side.y * (halfHeight + 3),
-      ];
-      const box = { x, y, halfWidth, halfHeight };
-      return { box, cost: crowding(box, taken) };
-    });
-    const { box } = choices.reduce((best, next) => (next.cost < best.cost - 0.05 ? next : best));
-    taken.push(box);
-    return svg`<text x=${box.x} y=${box.y} class=${kindOf(point)}>${name}</text>`;
-  });
+function labels(scene, at) {
+  const points = handles(scene);
+  const wanted = points.map((point) => ({
+    text: point.review_reason === "REVIEW_REASON_ESTIMATED" ? `${point.code}?` : point.code,
+    place: at(point),
+    isNeeded: point.code === scene.selected || Boolean(point.needs_review),
+  }));
+  const others = scene.overlay ? [] : (scene.ghosts ?? []).map(at);
+  return placeNames(wanted, others).map((place, i) =>
+    place
+      ? svg`<text x=${place.x} y=${place.y} class=${kindOf(points[i])}>${wanted[i].text}</text>`
+      : nothing,
+  );
 }

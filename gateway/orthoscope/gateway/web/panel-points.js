@@ -118,7 +118,7 @@ export function pointsPanel(review) {
     const advice =
       "Choose a point that is not placed, then click the film. Its measurements then appear.";
     return html`${table(["Point", "State", ">95% radius"], rows)}
-    ${work.editable ? html`<p class="note">${advice}</p>` : nothing}`;
+    ${work.editable ? html`<p class="note">${advice}</p>` : nothing} ${review.outlineEditor.list()}`;
   }
   return { view };
 }

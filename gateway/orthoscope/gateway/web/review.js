@@ -8,6 +8,7 @@ import { namedInOrder } from "./identity.js";
 import { overruleImage } from "./image-dialogs.js";
 import { listenForKeys, showKeys, stepped } from "./keys.js";
 import { watchForNews } from "./news.js";
+import { OutlineEditor } from "./outline-editor.js";
 import { comparePanel } from "./panel-compare.js";
 import { diagnosisPanel } from "./panel-diagnosis.js";
 import { extractionPanel } from "./panel-extraction.js";
@@ -20,7 +21,7 @@ import { resource } from "./resource.js";
 import { askForScale } from "./ruler.js";
 import { MOVED_ON, save } from "./saving.js";
 import { standing } from "./standing.js";
-import { act, html, keyed, nothing, toast, update } from "./ui.js";
+import { act, html, keyed, toast, update } from "./ui.js";
 import { addToCase } from "./uploads.js";
 import { Viewer } from "./viewer.js";
 import { Work } from "./work.js";
@@ -73,6 +74,8 @@ export class Review {
    * @type {Set<string>}
    */
   opened = new Set();
+  /** @type {OutlineEditor} */
+  outlineEditor = new OutlineEditor(this);
   #filmId;
   #panelName;
   /** @type {Record<string, Panel>} */
@@ -109,18 +112,12 @@ export class Review {
       first && !view.case.photos.some(({ id }) => id === imageId) ? "Measures" : "Photos";
     /** @type {Viewer} */
     this.viewer = new Viewer(this, () => this.#tools());
-    const step = (/** @type {number} */ by) => () =>
-      this.goTo(
-        stepped(
-          this.points.map(({ code }) => code),
-          this.selected,
-          by,
-        ),
-      );
     this.#stopKeys = listenForKeys(this.work, {
       n: () => this.nextToReview(),
-      "]": step(1),
-      "[": step(-1),
+      "]": () => this.#step(1),
+      "[": () => this.#step(-1),
+      o: () => this.outlineEditor.stepOutline(1),
+      O: () => this.outlineEditor.stepOutline(-1),
       Enter: () => this.confirm(),
       Delete: () => this.giveBack(),
       Backspace: () => this.giveBack(),
@@ -196,6 +193,7 @@ export class Review {
     return {
       points: this.points,
       outlines: this.outlines,
+      chosenNode: this.outlineEditor.chosen,
       profile: film?.analysis.profile,
       ruler: scale?.ruler ?? scale?.readings.find((reading) => reading.ruler)?.ruler,
       selected,
@@ -210,6 +208,17 @@ export class Review {
   /** @param {string} code */
   select(code) {
     this.selected = code;
+    this.outlineEditor.chosen = undefined;
+  }
+
+  /**
+   * To another point, or to another node of the chosen outline.
+   * @param {number} by
+   */
+  #step(by) {
+    const codes = this.points.map(({ code }) => code);
+    if (this.outlineEditor.chosen) this.outlineEditor.stepNode(by);
+    else this.goTo(stepped(codes, this.selected, by));
   }
 
   /** @param {string} [code] */
@@ -235,7 +244,18 @@ export class Review {
    * @param {unknown} [gesture]
    */
   move(code, x, y, gesture) {
-    if (this.film) this.work.set({ [`${this.film.image.id}/point/${code}`]: [x, y] }, gesture);
+    this.#setPoint(code, [x, y], gesture);
+  }
+
+  /**
+   * @param {string} code
+   * @param {number[] | null} place Null gives it back to the model.
+   * @param {unknown} [gesture]
+   */
+  #setPoint(code, place, gesture) {
+    if (!this.film) return;
+    const edits = this.outlineEditor.editsToFollow(code);
+    this.work.set({ ...edits, [`${this.film.image.id}/point/${code}`]: place }, gesture);
   }
 
   /** @param {unknown} gesture */
@@ -246,11 +266,12 @@ export class Review {
   confirm() {
     const { point } = this;
     if (point && point.origin !== "ORIGIN_PLACED") this.move(point.code, point.x_px, point.y_px);
+    else this.outlineEditor.confirm();
   }
 
   giveBack() {
-    if (this.film && this.point)
-      this.work.set({ [`${this.film.image.id}/point/${this.selected}`]: null });
+    if (this.point) this.#setPoint(this.selected, null);
+    else this.outlineEditor.giveBack();
   }
 
   /**
@@ -276,6 +297,7 @@ export class Review {
   /** @param {string} id */
   showFilm(id) {
     this.#filmId = id;
+    this.outlineEditor.chosen = undefined;
     this.ruler = null;
   }
 
@@ -357,7 +379,9 @@ export class Review {
         ${this.#tabs()}
         ${keyed(this.#panelName, html`<div class="panel ${isStale ? "stale" : ""}" role="tabpanel" tabindex="0" aria-label=${this.#panelName} aria-busy=${preview.stale}>${panel}</div>`)}
         ${standing(this)}
-        <div class="card-holder">${this.selected ? pointCard(this) : nothing}</div>
+        <div class="card-holder">
+          ${this.selected ? pointCard(this) : this.outlineEditor.card()}
+        </div>
       </aside>
     </div>`;
   }

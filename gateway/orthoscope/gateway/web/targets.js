@@ -36,7 +36,8 @@ export class Targets {
   chosen() {
     const { points, selected, outlines, chosenNode } = this.#owner.scene();
     const outline = outlines?.find(({ code }) => code === chosenNode?.code);
-    if (outline && chosenNode) return this.#node(outline, chosenNode.index, 1);
+    if (outline && chosenNode && chosenNode.index < outline.x_px.length)
+      return this.#node(outline, chosenNode.index, 1);
     const point = points.find(({ code }) => code === selected);
     return point && this.#point(point);
   }
