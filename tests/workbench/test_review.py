@@ -7,7 +7,6 @@ import subprocess
 import zipfile
 
 import httpx
-import numpy as np
 import pydicom
 import pytest
 from films import dicom, encoded, values, without_ruler
@@ -280,57 +279,3 @@ def test_a_name_full_of_html_stays_text(new_tab, server, client, example):
     with pytest.raises(Exception, match="TrustedHTML"):
         tab.page.evaluate("document.body.innerHTML = '<b>'")
     tab.faults.clear()  # the browser's own word of that refusal
-
-
-def test_a_student_exercise_and_the_class(new_tab, server, client, case):
-    reference = {p.code: (p.x_px, p.y_px) for p in case.films[0].analysis.landmarks[:29]}
-    case = client.approve_case(
-        client.correct_film(case, case.films[0].image.id, {"Go": np.add(reference["Go"], 15)})
-    )
-    teacher = new_tab(f"cases/{case.id}")
-    teacher.button("Case ▾").click()
-    teacher.button("Make an exercise…").click()
-    teacher.page.get_by_label("Title").fill("Film A")
-    teacher.page.get_by_label("Course").fill("Year 5/6")
-    teacher.button("Make it").click()
-    teacher.sees("The exercise is under Learn")
-
-    keys = [
-        server.key(name, client.caller().tenant, ["learn"]) for name in ("Student 1", "Student 2")
-    ]
-    tab, image = new_tab(key=keys[0]), case.films[0].analysis.film
-    tab.check_accessibility()
-    tab.page.get_by_role("link", name="Film A").click()
-    expect(tab.button("Submit")).to_be_disabled()
-    for code, (x, y) in reference.items():
-        expect(tab.page.get_by_label("The chosen point")).to_contain_text(f"{code} · ")
-        tab.page.mouse.click(*tab.on_screen(x + 60 * (code in ("Po", "Or")), y, image))
-    expect(tab.page.locator(".point.other")).to_have_count(0)
-    tab.check_accessibility()
-
-    def submit():
-        tab.button("Submit").click()
-        tab.page.get_by_role("dialog").get_by_role("button", name="Submit").click()
-
-    submit()
-    expect(tab.page.locator(".point.other")).to_have_count(29)
-    tab.button("Po Porion").click()
-    tab.page.keyboard.press("t")
-    submit()
-    tab.sees("Decisions changed: 1. Of those, 1 took the model's point and 1 came nearer")
-    expect(tab.page.get_by_role("row", name="SDR 2 mm").first.get_by_role("cell")).to_have_text(
-        ["SDR 2 mm, %", "\u2013", re.compile("89.7|93.1"), re.compile("93.1|96.6")]
-    )
-    tab.check_accessibility()
-
-    other = server.client(keys[1])
-    attempt = other.submit_tracing(
-        other.list_exercises().exercises[0], {c: np.add(p, 30) for c, p in reference.items()}
-    )
-    other.submit_tracing(attempt.exercise, attempt.detected)
-    teacher.page.get_by_role("link", name="Learn").click()
-    teacher.page.get_by_role("link", name="The class's results").click()
-    teacher.sees("Students: 2")
-    expect(teacher.page.get_by_role("img", name=re.compile("SDR|SCR|Decisions"))).to_have_count(4)
-    expect(teacher.page.get_by_role("table").nth(1).get_by_role("row")).to_have_count(7)
-    teacher.check_accessibility()

@@ -86,7 +86,8 @@ def _place(film: pb.CaseFilm, request: pb.CorrectFilmRequest) -> None:
 
 
 def _points(film: pb.CaseFilm) -> dict[str, Landmark]:
-    return {p.code: deepcopy(p) for p in (*film.detection.landmarks, *film.corrections.landmarks)}
+    placed = map(deepcopy, film.corrections.landmarks)  # they are about to change
+    return {point.code: point for point in (*film.detection.landmarks, *placed)}
 
 
 def _follow(film: pb.CaseFilm, before: Mapping[str, Landmark], outlines: Sequence[Outline]) -> None:

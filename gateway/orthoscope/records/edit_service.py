@@ -69,9 +69,9 @@ class EditService:
     def MeasureEdits(self, request: pb.MeasureEditsRequest) -> Analysis:
         case = self._to_try(request.case_id, request.base_revision)
         film = find_film(case, request.film_id)
-        points = {point.code: deepcopy(point) for point in film.analysis.landmarks}
-        outlines = {outline.code: deepcopy(outline) for outline in film.analysis.outlines}
-        profile = deepcopy(list(film.analysis.profile))
+        saved = deepcopy(film.analysis)
+        points = {point.code: point for point in saved.landmarks}
+        outlines = {outline.code: outline for outline in saved.outlines}
         self._edits.enter(case, request.edits)
         self._films.measure(case, film, codes=request.codes or ["ANB"])
         analysis = film.analysis
@@ -82,7 +82,7 @@ class EditService:
             calibration=analysis.calibration,
             landmarks=[point for point in analysis.landmarks if point != points.get(point.code)],
             outlines=[line for line in analysis.outlines if line != outlines.get(line.code)],
-            profile=[] if analysis.profile == profile else analysis.profile,
+            profile=[] if analysis.profile == saved.profile else analysis.profile,
             disclaimer=analysis.disclaimer,
         )
 
