@@ -18,7 +18,8 @@ from orthoscope.landmarks.card import MODELS, read_card
 from orthoscope.landmarks.detector import Detector
 from orthoscope.training.landmarks.alignment import align
 from orthoscope.training.landmarks.dataset import SOFT_POGONION, Case, divided, read_cases
-from orthoscope.training.landmarks.fit import Plan, fit
+from orthoscope.training.landmarks.fit import fit
+from orthoscope.training.landmarks.loop import Plan
 from orthoscope.training.landmarks.network import Heatmaps, chances, peak
 from orthoscope.training.landmarks.recipe import LOCATOR
 from orthoscope.training.landmarks.record import UNET, Architecture

@@ -15,11 +15,12 @@ from orthoscope.training.landmarks.alignment import CANVAS_REACH, CANVAS_SIDE, A
 from orthoscope.training.landmarks.calibration import calibrate
 from orthoscope.training.landmarks.dataset import divided, read_cases, training_cases
 from orthoscope.training.landmarks.export import export, export_refiner
+from orthoscope.training.landmarks.loop import Plan
 from orthoscope.training.landmarks.network import Network, cell_centres, chances, peak, scatter
 from orthoscope.training.landmarks.record import TRAINABLE, UNET, Architecture, read_architecture
 from orthoscope.training.landmarks.views import Films
 
-TINY = fitting.Plan(
+TINY = Plan(
     "tiny", Architecture("mobilenetv4_conv_small_050", 24, 64), steps=4, batch=4, rate=4e-3
 )
 PRUNABLE = replace(TINY.shape, backbone="mobilenetv3_small_050")

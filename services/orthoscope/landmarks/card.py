@@ -1,7 +1,7 @@
 """What the detector needs to know about a trained model, stored beside the refiner's weights."""
 
 import json
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
 import numpy as np
@@ -31,6 +31,8 @@ class Card:
     floors: Floats  # a covariance for each point's radius: what clinicians themselves leave open
     review_radius: float  # a point is flagged if its 95% radius, without the floor, is larger
     reach: float = 1  # how far from its square's centre the refiner sees
+    # By the name of a set of training films: from the model's points to that set's clinicians'.
+    schools: dict[str, Floats] = field(default_factory=dict)
 
     def covariances(self, scatter: Floats) -> Floats:
         """Errors grow about as the square of a heatmap's spread, up to the heatmap's reach."""
@@ -42,6 +44,7 @@ class Card:
         fields = asdict(self)
         for name, digits in _ARRAYS.items():
             fields[name] = fields[name].round(digits).tolist()
+        fields["schools"] = {name: o.round(5).tolist() for name, o in self.schools.items()}
         lines = (f"  {json.dumps(name)}: {json.dumps(value)}" for name, value in fields.items())
         (folder / FILE).write_text("{\n" + ",\n".join(lines) + "\n}\n", "utf-8")
 
@@ -50,8 +53,10 @@ def read_card(repository: Path) -> Card:
     path = model_folder(repository, REFINER) / FILE
     try:
         fields = json.loads(path.read_bytes())
-        return Card(**fields | {name: np.array(fields[name]) for name in _ARRAYS})
-    except (OSError, ValueError, TypeError, KeyError) as error:
+        arrays = {name: np.array(fields[name]) for name in _ARRAYS}
+        schools = {name: np.array(offsets) for name, offsets in fields.get("schools", {}).items()}
+        return Card(**fields | arrays | {"schools": schools})
+    except (OSError, ValueError, TypeError, KeyError, AttributeError) as error:
         raise ModelUnavailableError(f"{REFINER}'s {FILE} is missing or damaged.") from error
 
 

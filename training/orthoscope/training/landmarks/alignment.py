@@ -23,6 +23,7 @@ class Aligned:
     tracings: Floats
     to_film: Floats  # to coordinates in which the film is 0..1 each way
     device: str
+    school: str = ""
 
 
 def mean_shape(cases: list[Case], codes: Sequence[str]) -> Floats:
@@ -50,4 +51,5 @@ def align(case: Case, codes: Sequence[str], template: Floats) -> Aligned:
         tracings=apply(np.linalg.inv(pose), lessons),
         to_film=affine(1 / film.width, 1 / film.height) @ pose,
         device=case.device,
+        school=case.collection,
     )

@@ -17,6 +17,7 @@ from orthoscope.training.landmarks.dataset import CODES, MIN_TRACED, Case
 COVERAGE = 0.95
 FLAGGED = 0.06  # of validation points are flagged: about the least that catches half the slips
 FOLDS = 5
+MIN_SCHOOL_FILMS = 30
 PRIOR_FILMS = 6  # each landmark's shape leans towards the common one as if by this many films
 DEGREES = 6  # errors are fitted as Student's t, so that one slip does not widen every ellipse
 
@@ -30,7 +31,7 @@ def calibrate(
     """Tracings that began as a model's flatter it, so its successor is `no_surer_than` it."""
     card, errors, scatters = _misses(repository, valid)
     card = fit_uncertainty(card, errors, scatters)
-    card = replace(card, floors=_disagreement(card, lessons, valid))
+    card = replace(card, floors=_disagreement(card, lessons, valid) + _between_schools(card))
     if no_surer_than:
         old, _, old_scatters = _misses(no_surer_than, valid)
         known = len(old.codes)
@@ -46,6 +47,27 @@ def calibrate(
     return card
 
 
+def measure_schools(repository: Path, lessons: Sequence[Case]) -> None:
+    """Writes into the card where each set's clinicians put the points, from its training films."""
+    card, names = read_card(repository), sorted({case.collection for case in lessons})
+    sets = {name: [case for case in lessons if case.collection == name] for name in names}
+    large = {name: cases for name, cases in sets.items() if len(cases) >= MIN_SCHOOL_FILMS}
+    if len(large) < 2:
+        return
+    schools = {}
+    for name, cases in large.items():
+        errors = np.ma.masked_invalid(_misses(repository, cases)[1])
+        habit = card.schools.get(name, 0) - np.ma.median(errors, 0)
+        schools[name] = np.ma.filled(habit, 0)
+    replace(card, schools=schools).write(model_folder(repository, REFINER))
+
+
+def _between_schools(card: Card) -> Floats:
+    """How far from the model's point a school that it never met may put its own."""
+    offsets = np.array([*card.schools.values()]).reshape(-1, len(card.codes), 2)
+    return np.asarray(np.einsum("spi,spj->pij", offsets, offsets) / max(1, len(offsets) - 1))
+
+
 def _misses(repository: Path, cases: Sequence[Case]) -> tuple[Card, Floats, Floats]:
     card = read_card(repository)
     detector = Detector(OnnxRunner(repository, MODELS, threads=1), card)
@@ -56,7 +78,8 @@ def _misses(repository: Path, cases: Sequence[Case]) -> tuple[Card, Floats, Floa
             _, look = detector.detect(case.film())
         except NotACephalogramError:
             return None
-        return look.points - apply(np.linalg.inv(look.pose), case.reference[places]), look.scatter
+        marked = apply(np.linalg.inv(look.pose), case.lessons.mean(0)[places])
+        return look.points + card.schools.get(case.collection, 0) - marked, look.scatter
 
     found = [result for result in in_order(miss, cases) if result]
     if len(found) < 0.9 * len(cases):

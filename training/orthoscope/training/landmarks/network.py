@@ -110,12 +110,13 @@ class Network(Heatmaps):
         return expansions(self.body, self.lateral[2])
 
     def forward(self, image: Tensor) -> tuple[Tensor, Tensor]:
-        cells, negative = self._folded(image)
-        return F.pixel_shuffle(cells, 2), negative
+        features, negative = self.features(image)
+        return F.pixel_shuffle(self.head(features), 2), negative
 
     def in_any_order(self, image: Tensor) -> tuple[Tensor, Tensor]:
         """Even rows and columns come before odd ones: to interleave them takes a millisecond."""
-        cells, negative = self._folded(image)
+        features, negative = self.features(image)
+        cells = self.head(features)
         half = int(cells.shape[-1])
         quarters = cells.reshape(-1, 2, half, half).transpose(1, 2)
         return quarters.reshape(-1, self.points, 2 * half, 2 * half), negative
@@ -124,7 +125,8 @@ class Network(Heatmaps):
     def centres(self) -> Tensor:
         return super().centres.view(-1, 2).T.flatten()
 
-    def _folded(self, image: Tensor) -> tuple[Tensor, Tensor]:
+    def features(self, image: Tensor) -> tuple[Tensor, Tensor]:
+        """The map at stride 8 that the heatmaps are read from, and the polarity's logit."""
         finest, *maps = self.body(standardised(image))
         x = self.context(self._at(32, self.lateral[2](maps[2])))
         negative = self.polarity(x.mean((2, 3)))
@@ -134,7 +136,7 @@ class Network(Heatmaps):
             if i == 0:
                 x = x + self._at(8, self.detail(finest))
             x = x + self.mix[i](x)
-        return self.head(x), negative
+        return x, negative
 
     def _at(self, stride: int, x: Tensor) -> Tensor:
         """A transformer's maps all have one stride, and are resized to the one wanted."""

@@ -11,15 +11,17 @@ from orthoscope.core.batches import in_order
 from orthoscope.core.errors import InvalidArgumentError
 from orthoscope.training.landmarks import pruning
 from orthoscope.training.landmarks.alignment import align, mean_shape
-from orthoscope.training.landmarks.calibration import calibrate
+from orthoscope.training.landmarks.calibration import calibrate, measure_schools
 from orthoscope.training.landmarks.dataset import Case, traced_codes
 from orthoscope.training.landmarks.export import export
-from orthoscope.training.landmarks.fit import Plan, fit
+from orthoscope.training.landmarks.fit import fit
+from orthoscope.training.landmarks.loop import Plan
 from orthoscope.training.landmarks.network import Heatmaps, Network
 from orthoscope.training.landmarks.record import UNET, Architecture
 
 SIDE = 448
 MIN_POINTS = 6  # to tell how a skull lies
+TEACHING_STYLE = 0.7  # teachers are only ever asked about mild views
 
 LOCATOR = Plan(
     "locator",
@@ -40,6 +42,8 @@ TEACHERS = (
         rate=1e-3,
         backbone_rate=0.25,
         drop_path=0.3,
+        style=TEACHING_STYLE,
+        schools=True,
     ),
     Plan(
         "efficientnet",
@@ -49,6 +53,8 @@ TEACHERS = (
         rate=1.2e-3,
         backbone_rate=0.6,
         drop_path=0.2,
+        style=TEACHING_STYLE,
+        schools=True,
     ),
     Plan(
         "dinov2",
@@ -58,16 +64,19 @@ TEACHERS = (
         rate=1e-3,
         backbone_rate=0.06,
         drop_path=0.15,
+        style=TEACHING_STYLE,
+        schools=True,
     ),
 )
 
 REFINER = Plan(
     "refiner",
     Architecture("mobilenetv3_large_100.ra_in1k", width=72, side=SIDE),
-    steps=18500,
+    steps=10_000,
     batch=16,
     rate=2e-3,
     drop_path=0.05,
+    schools=True,
 )
 
 # The paper's network, optimiser and batch, with both of its ideas, and no teacher.
@@ -116,5 +125,7 @@ def from_scratch(
     repository = folder / "model_repository"
     shutil.rmtree(repository, ignore_errors=True)
     export(locator, refiner, codes, template, repository)
+    if last.schools:
+        measure_schools(repository, lessons)
     calibrate(repository, valid, lessons)
     return repository

@@ -14,10 +14,11 @@ from orthoscope.landmarks.card import LOCATOR, MODELS, REFINER, read_card
 from orthoscope.landmarks.detector import Detector
 from orthoscope.training.landmarks import pruning
 from orthoscope.training.landmarks.alignment import align
-from orthoscope.training.landmarks.calibration import calibrate
+from orthoscope.training.landmarks.calibration import calibrate, measure_schools
 from orthoscope.training.landmarks.dataset import CODES, Case, traced_codes
 from orthoscope.training.landmarks.export import export_refiner
-from orthoscope.training.landmarks.fit import Plan, fit
+from orthoscope.training.landmarks.fit import fit
+from orthoscope.training.landmarks.loop import Plan
 from orthoscope.training.landmarks.network import Network
 from orthoscope.training.landmarks.record import TRAINABLE, UNET, read_architecture
 
@@ -89,6 +90,8 @@ def prune(
     refiner = pruning.pruned(whole, films, seed, steps or pruning.STEPS)
     repository = _with_locator(base, folder)
     export_refiner(refiner, card.codes, card.template, card.locator_side, repository)
+    if card.schools:
+        measure_schools(repository, lessons)
     calibrate(repository, valid, lessons)
     return repository
 
