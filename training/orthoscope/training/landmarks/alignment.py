@@ -43,12 +43,17 @@ def _of(case: Case, codes: Sequence[str]) -> Floats:
 
 def align(case: Case, codes: Sequence[str], template: Floats) -> Aligned:
     """The template may hold only the first of the codes."""
-    film, lessons = case.film(), _of(case, codes)
-    pose = fit_similarity(template, lessons.mean(0)[: len(template)])
+    lessons = _of(case, codes)
+    return laid_out(case, fit_similarity(template, lessons.mean(0)[: len(template)]), lessons)
+
+
+def laid_out(case: Case, pose: Floats, tracings: Floats) -> Aligned:
+    """`pose` takes the template's coordinates to the film's pixels, which `tracings` are in."""
+    film = case.film()
     to_canvas = affine(CANVAS_REACH, CANVAS_REACH) @ from_pixels(CANVAS_SIDE)
     return Aligned(
         canvas=film.sample(pose @ to_canvas, CANVAS_SIDE, CANVAS_SIDE),
-        tracings=apply(np.linalg.inv(pose), lessons),
+        tracings=apply(np.linalg.inv(pose), tracings),
         to_film=affine(1 / film.width, 1 / film.height) @ pose,
         device=case.device,
         school=case.collection,

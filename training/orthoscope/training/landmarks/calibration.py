@@ -56,9 +56,9 @@ def measure_schools(repository: Path, lessons: Sequence[Case]) -> None:
         return
     schools = {}
     for name, cases in large.items():
-        errors = np.ma.masked_invalid(_misses(repository, cases)[1])
-        habit = card.schools.get(name, 0) - np.ma.median(errors, 0)
-        schools[name] = np.ma.filled(habit, 0)
+        errors = _misses(repository, cases)[1]
+        errors[:, np.isnan(errors[..., 0]).all(0)] = 0  # the set does not have those points
+        schools[name] = card.schools.get(name, 0) - np.nanmedian(errors, 0)
     replace(card, schools=schools).write(model_folder(repository, REFINER))
 
 

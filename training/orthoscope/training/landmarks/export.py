@@ -2,45 +2,26 @@
 
 import copy
 import hashlib
-import tempfile
-import warnings
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import onnx
 import torch
-from onnx import TensorProto, helper
 from torch import Tensor, nn
 
 from orthoscope.core.geometry import Floats
-from orthoscope.core.runner import onnx_runtime
 from orthoscope.landmarks.card import LOCATOR, MODELS, REFINER, Card
 from orthoscope.training.landmarks.network import Heatmaps, chances, peak, scatter
 from orthoscope.training.landmarks.record import TRAINABLE
-from orthoscope.training.onnx_files import halve_weights, pool_means
+from orthoscope.training.landmarks.to_onnx import Outputs, to_onnx, triton_config
 
-OUTPUTS = ("points", "scatter", "negative")
 # A refiner's heatmap fades beyond this distance from the template's point (about 24 mm), so that
 # a look-alike across the film can neither win nor swell the scatter.
 FREE_REACH, FADE = 0.32, 0.05
 MIN_CHANCE = 1e-11  # so that no product is subnormal, which some processors are slow at
 # Training shifts its views, and needs a rim around the points that an aligned crop does not.
 RIM_PX, MIN_ROOM = 16, 0.12
-
-CONFIG = """name: "{name}"
-backend: "onnxruntime"
-max_batch_size: 16
-input [{{ name: "image" data_type: TYPE_UINT8 dims: [1, {side}, {side}] }}]
-output [
-  {{ name: "points" data_type: TYPE_FP32 dims: [{points}, 2] }},
-  {{ name: "scatter" data_type: TYPE_FP32 dims: [{points}, 2, 2] }},
-  {{ name: "negative" data_type: TYPE_FP32 dims: [1] }}
-]
-dynamic_batching {{ }}
-instance_group [{{ count: 1 kind: KIND_AUTO }}]
-parameters {{ key: "orthoscope_version" value {{ string_value: "{version}" }} }}
-"""
 
 
 def _reach(side: int, template: Floats | None) -> float:
@@ -76,40 +57,12 @@ class _Decoded(nn.Module):
         return self.reach * points, self.reach**2 * spread, negative.sigmoid()
 
 
+def _outputs(points: int) -> Outputs:
+    return {"points": [points, 2], "scatter": [points, 2, 2], "negative": [1]}
+
+
 def _to_onnx(network: Heatmaps, template: Floats | None) -> bytes:
-    side = network.shape.side
-    # The tracer warns of sizes that are fixed on purpose.
-    with tempfile.TemporaryDirectory() as folder, warnings.catch_warnings(action="ignore"):
-        traced, folded = (f"{folder}/{name}.onnx" for name in ("traced", "folded"))
-        torch.onnx.export(
-            _Decoded(network, template).cpu().eval(),
-            (torch.zeros(2, 1, side, side, dtype=torch.uint8),),
-            traced,
-            input_names=["image"],
-            output_names=list(OUTPUTS),
-            dynamic_axes={name: {0: "batch"} for name in ("image", *OUTPUTS)},
-            opset_version=17,
-            dynamo=False,
-        )
-        # The portable part of the runtime's optimising is done now, which halves every start.
-        runtime = onnx_runtime()
-        options = runtime.SessionOptions()
-        options.graph_optimization_level = runtime.GraphOptimizationLevel.ORT_ENABLE_BASIC
-        options.optimized_model_filepath = folded
-        runtime.InferenceSession(traced, options, ["CPUExecutionProvider"])
-        model = onnx.load(folded)
-    standard = [opset for opset in model.opset_import if not opset.domain]
-    del model.opset_import[:]
-    model.opset_import.extend(standard)
-    pool_means(model)
-    halve_weights(model)
-    # The tracer cannot tell that only the batch axis varies.
-    points = network.points
-    for output, dims in zip(model.graph.output, ([points, 2], [points, 2, 2], [1]), strict=True):
-        output.CopyFrom(
-            helper.make_tensor_value_info(output.name, TensorProto.FLOAT, ["batch", *dims])
-        )
-    return bytes(model.SerializeToString())
+    return to_onnx(_Decoded(network, template), network.shape.side, _outputs(network.points))
 
 
 def export(
@@ -134,7 +87,7 @@ def export_refiner(
         points = (
             onnx.load_from_string(model).graph.output[0].type.tensor_type.shape.dim[1].dim_value
         )
-        config = CONFIG.format(name=name, side=side, points=points, version=version)
+        config = triton_config(name, side, _outputs(points), version)
         (repository / name / "config.pbtxt").write_text(config, "utf-8")
     state = {name: t.half() if t.ndim > 1 else t for name, t in refiner.state_dict().items()}
     torch.save(state, folder / TRAINABLE)

@@ -61,7 +61,7 @@ def _as_graph(step: Callable[[], None]) -> Callable[[], None]:
 def _optimizer(plan: Plan, network: nn.Module) -> torch.optim.Optimizer:
     groups: dict[tuple[float, float], list[Tensor]] = {}
     for name, weight in network.named_parameters():
-        rate = plan.rate * (plan.backbone_rate if name.startswith("body") else 1)
+        rate = plan.rate * (plan.backbone_rate if "body" in name.split(".") else 1)
         if weight.requires_grad_(rate > 0).requires_grad:
             groups.setdefault((rate, 0.05 if weight.ndim > 1 else 0), []).append(weight)
     return torch.optim.AdamW(

@@ -12,6 +12,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
+from orthoscope.core.geometry import Floats
 from orthoscope.training.landmarks.alignment import Aligned
 
 RATE = 0.03  # quick, so that the offsets take up a habit before the network can
@@ -19,7 +20,7 @@ MAX_MISS = 0.025  # in the template's units, about 2 mm: a larger miss is a slip
 FULL_SAY_FILMS = 100  # a school with this many tracings of a point counts as much as any larger
 
 
-def says(counts: np.ndarray) -> np.ndarray:
+def _says(counts: Floats) -> Floats:
     """Each school's share in a point's place, from how many films (schools, points) it traced."""
     capped = np.minimum(counts, FULL_SAY_FILMS)
     return np.asarray(capped / capped.sum(0).clip(1))
@@ -37,7 +38,7 @@ class Schools(nn.Module):
         counts = np.zeros((len(self.names) + 1, films[0].tracings.shape[1]))
         for film in films:
             counts[self.row_of(film)] += np.isfinite(film.tracings.sum((0, 2)))
-        self.register_buffer("says", torch.tensor(says(counts)).float()[..., None])
+        self.register_buffer("says", torch.tensor(_says(counts)).float()[..., None])
         self.register_buffer("offsets", torch.zeros(*counts.shape, 2))
 
     def row_of(self, film: Aligned) -> int:
