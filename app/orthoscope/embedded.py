@@ -22,6 +22,7 @@ from orthoscope.core.runner import OnnxRunner, default_repository, usable_cores
 from orthoscope.extraction.service import Extractions, clinic_model
 from orthoscope.landmarks.card import MODELS, read_card
 from orthoscope.landmarks.service import Landmarks
+from orthoscope.landmarks.tracer import TRACER, Tracer, has_tracer, read_tracer_card
 from orthoscope.measurement.loading import load_definitions
 from orthoscope.measurement.service import Measurements
 from orthoscope.reasoning.cohorts import clinic_cohort
@@ -103,9 +104,18 @@ def measurement_service(definitions: Sequence[StrPath]) -> Measurements:
 def _landmarks(repository: Path, threads: int) -> Landmarks:
     def load() -> Landmarks:
         check_one_version(repository, MODELS)
-        return Landmarks(OnnxRunner(repository, MODELS, threads), read_card(repository))
+        runner = OnnxRunner(repository, MODELS, threads)
+        return Landmarks(runner, read_card(repository), tracer(repository, threads))
 
     return at_one_moment(repository, load)
+
+
+def tracer(repository: Path, threads: int) -> Tracer | None:
+    """The shipped one serves a clinic's repository that has none."""
+    holder = repository if has_tracer(repository) else default_repository()
+    if not has_tracer(holder):
+        return None
+    return Tracer(OnnxRunner(holder, (TRACER,), threads), read_tracer_card(holder))
 
 
 @functools.lru_cache(4)

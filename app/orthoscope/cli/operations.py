@@ -22,6 +22,7 @@ from orthoscope.core.model_versions import (
 from orthoscope.core.runner import default_repository, model_folder
 from orthoscope.crossbite.card import read_cards
 from orthoscope.landmarks.card import MODELS
+from orthoscope.landmarks.tracer import TRACER, has_tracer
 from orthoscope.records.store import backup as backups
 from orthoscope.records.store.blobs import Blobs, open_blobs
 from orthoscope.records.store.database import Database, stored_format
@@ -123,7 +124,8 @@ def _read_networks(repository: Path) -> dict[str, tuple[str, str, bytes]]:
     """By model: its version, its configuration and its weights."""
     check_one_version(repository, MODELS)
     networks = {}
-    for model in (*MODELS, *read_cards(repository)):
+    tracers = (TRACER,) if has_tracer(repository) else ()
+    for model in (*MODELS, *tracers, *read_cards(repository)):
         folder = model_folder(repository, model)
         with _files("The networks cannot be copied"):
             config = config_of(folder).read_text("utf-8")

@@ -30,6 +30,7 @@ from orthoscope.crossbite.service import Crossbites
 from orthoscope.gateway.settings import GatewaySettings
 from orthoscope.landmarks.card import MODELS, read_card
 from orthoscope.landmarks.service import Landmarks
+from orthoscope.landmarks.tracer import TRACER, Tracer, has_tracer, read_tracer_card
 from orthoscope.v1.routes import SERVICES
 
 if sys.platform == "win32":
@@ -82,9 +83,19 @@ def _networks(
 
 
 def _landmarks(settings: Settings) -> Local:
-    card = read_card(_repository(settings))
+    repository = _repository(settings)
+    card = read_card(repository)
     versions = dict.fromkeys(MODELS, card.version)
-    return _networks(settings, embedded.landmark_service, lambda r: Landmarks(r, card), versions)
+    tracer_card = read_tracer_card(repository) if has_tracer(repository) else None
+    if tracer_card:
+        versions[TRACER] = tracer_card.version
+
+    def on_triton(runner: Runner) -> Landmarks:
+        if tracer_card:
+            return Landmarks(runner, card, Tracer(runner, tracer_card))
+        return Landmarks(runner, card, embedded.tracer(repository, threads=1))
+
+    return _networks(settings, embedded.landmark_service, on_triton, versions)
 
 
 def _crossbite(settings: Settings) -> Local:

@@ -16,6 +16,7 @@ from orthoscope.landmarks.detector import Detector, Look
 from orthoscope.landmarks.machine import identify
 from orthoscope.landmarks.profile import Profile, trace_profile
 from orthoscope.landmarks.ruler import Ruler, read_ruler
+from orthoscope.landmarks.tracer import Tracer
 from orthoscope.landmarks.visibility import not_shown
 from orthoscope.v1 import tracing_pb2 as pb
 from orthoscope.v1.common_pb2 import Model
@@ -26,8 +27,8 @@ READING_VERSION = 1
 
 
 class Landmarks:
-    def __init__(self, runner: Runner, card: Card) -> None:
-        self._detector, self._card = Detector(runner, card), card
+    def __init__(self, runner: Runner, card: Card, tracer: Tracer | None) -> None:
+        self._detector, self._card, self._tracer = Detector(runner, card), card, tracer
 
     def Detect(self, request: DetectRequest | FilmToDetect) -> DetectResponse:
         with stage("decode"):

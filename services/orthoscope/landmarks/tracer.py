@@ -34,6 +34,10 @@ class TracerCard:
         (folder / FILE).write_text("{\n" + ",\n".join(lines) + "\n}\n", "utf-8")
 
 
+def has_tracer(repository: Path) -> bool:
+    return (repository / TRACER).is_dir()
+
+
 def read_tracer_card(repository: Path) -> TracerCard:
     try:
         return TracerCard(**json.loads((model_folder(repository, TRACER) / FILE).read_bytes()))
