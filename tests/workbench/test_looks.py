@@ -69,6 +69,7 @@ def test_every_screen_is_accessible_prints_whole_and_fits_a_phone(new_tab, serve
         tab.check_accessibility()
         text, _ = printed(tab)
         assert all("".join(each.split()) in text for each in (words, DISCLAIMER)), (place, panel)
+        assert "Age20" in text or not panel
         assert not any(control in text for control in ("Signout", "Undo", "Download"))
         tab.page.set_viewport_size({"width": 360, "height": 740})
         too_wide = "all => all.filter(e => e.scrollWidth > e.clientWidth).map(e => e.tagName)"

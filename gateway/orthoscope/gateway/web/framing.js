@@ -8,7 +8,7 @@ const MIN_FILM_WIDTH_PX = 150;
 const placeOf = (pixel) => new DOMPoint(pixel.x_px, pixel.y_px);
 
 export class Framing {
-  film = { width_px: 1, height_px: 1 };
+  film = { width_px: 1, height_px: 1, negative: false };
   /** From the film's pixels to the stage's. */
   matrix = new DOMMatrix();
   /** The turn, the mirror and the pixels' shape. */
@@ -118,14 +118,4 @@ export class Framing {
     };
     return { x_px: along("x_px", this.film.width_px), y_px: along("y_px", this.film.height_px) };
   }
-}
-
-/**
- * The style that lays an image of the film where a matrix puts its pixels.
- * @param {Framing["film"]} film
- * @param {DOMMatrix} matrix
- */
-export function laid({ width_px, height_px }, matrix) {
-  // A pixel's coordinates are those of its centre.
-  return `width: ${width_px}px; height: ${height_px}px; transform: ${matrix.translate(-0.5, -0.5)};`;
 }

@@ -142,7 +142,7 @@ function linesAndTeeth(points, outlines, at, tone) {
     }));
     return polyline(places, tone ?? "teeth");
   });
-  return svg`<g class=${outlines.length ? "construction" : nothing}>${lines}${widths}</g>${teeth}`;
+  return svg`<g class="construction ${outlines.length ? "under" : ""}">${lines}${widths}</g>${teeth}`;
 }
 
 /** @param {string} wanted */

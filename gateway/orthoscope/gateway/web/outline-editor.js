@@ -15,7 +15,7 @@ import { act, html, nothing } from "./ui.js";
 const STATES = {
   traced: ["detected", "Traced", "Traced by the model."],
   doubtful: ["review", "Doubtful", "The model may well be wrong here, so it is dashed."],
-  reshaped: ["placed", "By a person", "Reshaped by a person."],
+  reshaped: ["placed", "By a person", "Reshaped or confirmed by a person."],
   removed: ["note", "Left out", "Left out by a person, with the points that it gives."],
 };
 

@@ -1,5 +1,5 @@
 // The film under its tracing: zooming, panning, dragging and the magnifier.
-import { Framing, laid } from "./framing.js";
+import { Framing } from "./framing.js";
 import { Gestures } from "./gestures.js";
 import { isForThePage } from "./keys.js";
 import { marks } from "./marks.js";
@@ -46,7 +46,7 @@ export class Viewer {
   #targets;
   #gestures;
   #framing = new Framing();
-  #picture = { url: "", negative: false };
+  #url = "";
   /** The stage's place on the screen, when it was last looked at. */
   #box = new DOMRect();
   /** @type {DOMPoint | null} */
@@ -80,7 +80,7 @@ export class Viewer {
    */
   show(url, film, aspect = 1) {
     this.#gestures.cancel();
-    this.#picture = { url, negative: film.negative };
+    this.#url = url;
     this.#framing.pose(film, aspect, this.#owner.scene().points);
     this.fit();
     this.#draw();
@@ -150,7 +150,7 @@ export class Viewer {
     const scene = this.#owner.scene();
     this.stage.classList.toggle("picking", Boolean(scene.picking));
     render(
-      html`${this.#picture.url ? [this.#film(scene), this.#loupe(scene)] : nothing}
+      html`${this.#url ? [this.#film(scene), this.#loupe(scene)] : nothing}
         <p class="hint" aria-live="polite">${scene.hint ?? ""}</p>`,
       this.stage,
     );
@@ -162,23 +162,26 @@ export class Viewer {
     const { matrix } = this.#framing;
     const otherStyle =
       overlay &&
-      `${laid(overlay.film, matrix.multiply(overlay.matrix))} opacity: ${overlay.opacity}; filter: invert(${Number(this.look.invert !== overlay.film.negative)})`;
+      `${this.#styleOf(overlay.film, matrix.multiply(overlay.matrix))} opacity: ${overlay.opacity};`;
     return html`<div
       class="scene"
       .style=${`--width: ${this.#box.width}; --height: ${this.#box.height}`}
     >
-      <img alt="The film" src=${this.#picture.url} .style=${this.#filmStyle(matrix)} />
+      <img alt="The film" src=${this.#url} .style=${this.#styleOf(this.#framing.film, matrix)} />
       ${overlay ? html`<img alt="The other film" src=${overlay.url} .style=${otherStyle} />` : nothing}
       <svg aria-hidden="true">${marks(scene, this.#framing, this.look)}</svg>
     </div>`;
   }
 
-  /** @param {DOMMatrix} matrix */
-  #filmStyle(matrix) {
+  /**
+   * @param {Film} film
+   * @param {DOMMatrix} matrix From its pixels to those of what holds its image.
+   */
+  #styleOf({ width_px, height_px, negative }, matrix) {
     const { brightness, contrast, invert } = this.look;
-    const inverted = Number(invert !== this.#picture.negative);
-    const filter = `invert(${inverted}) brightness(${brightness}) contrast(${contrast})`;
-    return `${laid(this.#framing.film, matrix)} filter: ${filter}`;
+    // A pixel's coordinates are those of its centre.
+    return `width: ${width_px}px; height: ${height_px}px; transform: ${matrix.translate(-0.5, -0.5)};
+      filter: invert(${Number(invert !== negative)}) brightness(${brightness}) contrast(${contrast});`;
   }
 
   /**
@@ -202,8 +205,8 @@ export class Viewer {
     >
       <img
         alt=""
-        src=${this.#picture.url}
-        .style=${this.#filmStyle(enlarged.multiply(this.#framing.matrix))}
+        src=${this.#url}
+        .style=${this.#styleOf(this.#framing.film, enlarged.multiply(this.#framing.matrix))}
       />
     </div>`;
   }
