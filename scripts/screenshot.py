@@ -22,7 +22,7 @@ def take(tab: Tab, name: str, height: int = WINDOW["height"]) -> None:
 
 def patients(tab: Tab) -> None:
     tab.sees("Example, Average")
-    take(tab, "patients", height=420)
+    take(tab, "patients", height=400)
 
 
 def workbench(tab: Tab) -> None:
@@ -50,7 +50,7 @@ def scale(tab: Tab) -> None:
     tab.button("Set scale").click()
     film = tab.film_box()
     for share in (0.1, 0.3):
-        tab.page.mouse.click(film["x"] + 0.95 * film["width"], film["y"] + share * film["height"])
+        tab.page.mouse.click(film["x"] + 0.06 * film["width"], film["y"] + share * film["height"])
     tab.page.get_by_label("Millimetres between").fill("40")
     take(tab, "scale")
     tab.answer("Cancel")
