@@ -134,7 +134,7 @@ def test_many_errors_wait_their_turn_and_go(new_tab):
     tab = new_tab(viewport={"width": 360, "height": 640})
     tab.page.clock.install()
     tab.page.evaluate("""async () => {
-        const { toast } = await import("./ui.js");
+        const { toast } = await import("./common/ui.js");
         for (let i = 1; i <= 12; i++) toast(`Error number ${i}.`, "error");
     }""")
     errors = tab.page.locator(".toast.error")

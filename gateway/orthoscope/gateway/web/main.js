@@ -1,16 +1,18 @@
 // Starting the page: who is signed in, and what is drawn where.
-import { ApiError, call } from "./api.js";
-import { button } from "./controls.js";
-import { ask } from "./dialogs.js";
-import { anyUnsaved } from "./drafts.js";
+
+import { hasEnded, liveSignIn, restart, signIn, signOut } from "./access/sign-in.js";
+import { signInPage } from "./access/sign-in-page.js";
+import { forgetSignedOut, isUnsavedElsewhere, tabOwner, takeTab } from "./access/tab-owner.js";
+import { ApiError, call } from "./common/api.js";
+import { button } from "./common/controls.js";
+import { ask } from "./common/dialogs.js";
+import { anyUnsaved } from "./common/drafts.js";
+import { rightsLine } from "./common/rights.js";
+import { state } from "./common/state.js";
+import { act, html, keyed, mount, nothing } from "./common/ui.js";
 import { placesView, showPlace } from "./places.js";
-import { isUploading, progressView, reportInterrupted } from "./progress.js";
-import { rightsLine } from "./rights.js";
-import { hasEnded, liveSignIn, restart, signIn, signOut } from "./sign-in.js";
-import { signInPage } from "./sign-in-page.js";
-import { state } from "./state.js";
-import { forgetSignedOut, isUnsavedElsewhere, tabOwner, takeTab } from "./tab-owner.js";
-import { act, html, keyed, mount, nothing } from "./ui.js";
+import { isUploading, progressView, reportInterrupted } from "./uploads/progress.js";
+
 /** @import { SignInResponse } from "./openapi.js" */
 
 /** @param {SignInResponse} signedIn */

@@ -1,16 +1,18 @@
 // Which place the address names, and showing it.
-import { ApiError, forgetPictures } from "./api.js";
-import { casesPage } from "./cases.js";
-import { coursePage } from "./course-results.js";
-import { exercisesPage } from "./courses.js";
-import { exercisePage } from "./exercise.js";
-import { patientsPage } from "./patients.js";
-import { reviewPage } from "./review.js";
-import { whyNot } from "./rights.js";
-import { may, state } from "./state.js";
-import { timelinePage } from "./timeline.js";
-import { html, nothing, update } from "./ui.js";
-/** @import { Page } from "./state.js" */
+
+import { reviewPage } from "./case/review.js";
+import { ApiError, forgetPictures } from "./common/api.js";
+import { whyNot } from "./common/rights.js";
+import { may, state } from "./common/state.js";
+import { html, nothing, update } from "./common/ui.js";
+import { casesPage } from "./patients/cases.js";
+import { patientsPage } from "./patients/patients.js";
+import { timelinePage } from "./patients/timeline.js";
+import { coursePage } from "./teaching/course-results.js";
+import { exercisesPage } from "./teaching/courses.js";
+import { exercisePage } from "./teaching/exercise.js";
+
+/** @import { Page } from "./common/state.js" */
 
 /**
  * An address, the scope that it needs, and its page.

@@ -1,6 +1,7 @@
 // The switch between the light theme and the dark. Until it is used, the system's theme holds.
-import { MOON, SUN } from "./icons.js";
-import { render } from "./ui.js";
+
+import { MOON, SUN } from "./common/icons.js";
+import { render } from "./common/ui.js";
 
 const STORED_AS = "theme";
 const prefersDark = matchMedia("(prefers-color-scheme: dark)");
