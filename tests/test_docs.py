@@ -5,6 +5,9 @@ from pathlib import Path
 
 import pytest
 
+from orthoscope.gateway.settings import GatewaySettings
+from orthoscope.v1.routes import METHODS, route_of
+
 ROOT = Path(__file__).resolve().parent.parent
 INDEX = ROOT / "docs/README.md"
 MANUAL = sorted(ROOT.glob("docs/**/*.md"))
@@ -52,3 +55,15 @@ def test_the_pages_that_the_code_names_exist():
     ]
     assert mentions
     assert [(source, page) for source, page in mentions if not (ROOT / page).exists()] == []
+
+
+def test_each_route_is_in_the_api_page():
+    page = (ROOT / "docs/integrators/api.md").read_text()
+    public = [method.name for method in METHODS.values() if route_of(method)]
+    assert [name for name in public if f"`{name}`" not in page] == []
+
+
+def test_each_setting_is_in_the_operators_pages():
+    text = " ".join(page.read_text() for page in ROOT.glob("docs/operators/*.md"))
+    named = set(re.findall(r"`(?:ORTHOSCOPE_)?([A-Z0-9_]+)`", text))
+    assert {name.upper() for name in GatewaySettings.model_fields} - named == set()
