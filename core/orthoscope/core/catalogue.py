@@ -33,6 +33,7 @@ class Entry:
     typical_mm: Sequence[float]
     aliases: Sequence[str] = ()
     from_outlines: bool = False
+    always_doubtful: bool = False
 
 
 LANDMARKS = {

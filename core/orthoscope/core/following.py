@@ -58,7 +58,7 @@ def pinned(
     ends = {name: pins[name].target for name in entry.tips[:2] if name in pins}
     starts = [nodes[at[name]] for name in ends]
     goals = [nodes[at[name]] if end is None else end for name, end in ends.items()]
-    nodes = _moved_whole(nodes, starts, goals)
+    nodes = moved_whole(nodes, starts, goals)
     further = [
         Pin(nodes[at[name]], None if name in ends else pin.target, True)
         for name, pin in pins.items()
@@ -87,7 +87,7 @@ def tip_node(nodes: Places, closed: bool, place: complex, mm: float) -> int:
     return int(distances.argmin())
 
 
-def _moved_whole(nodes: Places, starts: Sequence[complex], goals: Sequence[complex]) -> Places:
+def moved_whole(nodes: Places, starts: Sequence[complex], goals: Sequence[complex]) -> Places:
     """With two points it turns, and stretches along their axis alone."""
     if not starts:
         return nodes
@@ -96,6 +96,16 @@ def _moved_whole(nodes: Places, starts: Sequence[complex], goals: Sequence[compl
         return nodes + (goals[0] - starts[0])
     local = (nodes - starts[0]) / before
     return np.asarray(goals[0] + after * (local.real + 1j * local.imag * abs(before / after)))
+
+
+def faded_shifts(here: Floats, along: Floats, shifts: Places, mm: float) -> Places:
+    """How far the nodes `here` along a row move, if the places `along` it, in order, shift so."""
+    reaches = np.maximum(REACH_MM * mm, REACH_PER_MOVE * abs(shifts))
+    ahead = along[1:-1].searchsorted(here, "right") + 1
+    gaps = np.maximum(along[ahead] - along[ahead - 1], 1e-9)
+    sides = np.array([ahead - 1, ahead])
+    shares = np.minimum(abs(here - along[sides]) / np.minimum(reaches[sides], gaps), 1)
+    return np.asarray((shifts[sides] * (1 + np.cos(np.pi * shares)) / 2).sum(0))
 
 
 class _Row:
@@ -150,14 +160,7 @@ class _Row:
         else:
             first, last = _Knot(-np.inf, 0), _Knot(np.inf, 0)
         along, shifts = map(np.array, zip(first, *knots, last, strict=True))
-        reaches = np.maximum(REACH_MM * self._mm, REACH_PER_MOVE * abs(shifts))
-
-        here = self._along[: len(self._nodes)]
-        ahead = along.searchsorted(here, "right").clip(1, len(along) - 1)
-        gaps = np.maximum(along[ahead] - along[ahead - 1], 1e-9)
-        nodes = self._nodes.copy()
-        for side in (ahead - 1, ahead):
-            nodes += shifts[side] * _fade(abs(here - along[side]) / np.minimum(reaches[side], gaps))
+        nodes = self._nodes + faded_shifts(self._along[: len(self._nodes)], along, shifts, self._mm)
         nodes[list(self._placed)] = list(self._placed.values())
         return nodes
 
@@ -191,8 +194,3 @@ class _Row:
                 side.append(at)
                 left -= self._along[at + 1] - self._along[at]
         return side
-
-
-def _fade(share: Floats) -> Floats:
-    """From 1 down to 0, level at both ends."""
-    return np.asarray((1 + np.cos(np.pi * np.minimum(share, 1))) / 2)

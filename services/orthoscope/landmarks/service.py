@@ -1,6 +1,6 @@
 """Detecting landmarks in a file."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 
 import numpy as np
 
@@ -14,6 +14,7 @@ from orthoscope.core.serving.stages import stage
 from orthoscope.landmarks.card import Card, radius95
 from orthoscope.landmarks.detector import Detector, Look
 from orthoscope.landmarks.machine import identify
+from orthoscope.landmarks.outlining import Outliner
 from orthoscope.landmarks.profile import Profile, trace_profile
 from orthoscope.landmarks.ruler import Ruler, read_ruler
 from orthoscope.landmarks.tracer import Tracer
@@ -29,6 +30,7 @@ READING_VERSION = 1
 class Landmarks:
     def __init__(self, runner: Runner, card: Card, tracer: Tracer | None) -> None:
         self._detector, self._card, self._tracer = Detector(runner, card), card, tracer
+        self._outliner = Outliner(tracer.card) if tracer else None
 
     def Detect(self, request: DetectRequest | FilmToDetect) -> DetectResponse:
         with stage("decode"):
@@ -56,6 +58,7 @@ class Landmarks:
             response.landmarks.append(point)
         _add_profile(response, profile)
         response.landmarks.extend(constructed({p.code: p for p in response.landmarks}))
+        self._add_outlines(response, film, detected)
 
         has_scale = request.scale_known or response.calibration.HasField("mm_per_px")
         with stage("ruler"):
@@ -65,6 +68,15 @@ class Landmarks:
         if machine := identify(film, ruler):
             response.machine.CopyFrom(machine)
         return response
+
+    def _add_outlines(
+        self, response: DetectResponse, film: Film, detected: Mapping[str, Floats]
+    ) -> None:
+        if not (self._tracer and self._outliner):
+            return
+        if traced := self._tracer.trace(film, detected, response.film.negative):
+            with stage("outlines"):
+                self._outliner.add_to(response, self._outliner.nodes(film, traced))
 
     def _reasons(
         self, film: Film, rough: Look, fine: Look, in_crop: Floats

@@ -1,8 +1,9 @@
-"""Which detected points the film does not show. The network places them all, even in a blank."""
+"""Which points and nodes the film does not show. A network places them all, even in a blank."""
 
 from collections.abc import Collection, Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
 from orthoscope.core.geometry import Floats
 from orthoscope.core.imaging import Grey
@@ -15,7 +16,9 @@ BLANK = 2  # grey levels
 # of the film, has gone as far as it can towards a place that it cannot see.
 INNER_POINTS = ("S", "Po", "Ar", "Co", "R")
 MAX_BLACK_SHARE = 0.25
+NODE_REACH_MM = 2.5
 _GRID = np.linspace(-1, 1, 9)
+_NODE_GRID = np.linspace(-1, 1, 3)
 
 
 def not_shown(
@@ -41,3 +44,11 @@ def not_shown(
         if not shown:
             absent.add(code)
     return absent
+
+
+def nodes_shown(nodes: Floats, view: Grey, mm: float) -> NDArray[np.bool_]:
+    """An outline's nodes, in the square -1..1 of `view`, of which a millimetre is `mm`."""
+    around = nodes.T[:, None] + NODE_REACH_MM * mm * _NODE_GRID[:, None]
+    x, y = ((around + 1) * (len(view) / 2)).astype(int).clip(0, len(view) - 1)
+    greys = view[y[:, None], x].reshape(-1, len(nodes))
+    return np.asarray((np.ptp(greys, axis=0) > BLANK) & (abs(nodes.T) < 1).all(0))
