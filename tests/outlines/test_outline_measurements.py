@@ -29,6 +29,15 @@ def test_the_constructed_points_on_any_film(pose):
     assert points["GoC"] == pytest.approx(-10.27 + 73j, abs=0.05)
 
 
+def test_an_outline_may_be_drawn_from_either_end():
+    crossing_twice = {**NODES, "airway_front": through(-13 + 62j, -8 + 68j, -4 + 90j)}
+    forwards = UPRIGHT.analyze(drawn=crossing_twice)
+    backwards = UPRIGHT.analyze(drawn={code: nodes[::-1] for code, nodes in crossing_twice.items()})
+    assert UPRIGHT.points(forwards)["AwLF"].imag > 73
+    for code in ("Upper_airway", "Lower_airway", "ABO_FMA", "Ar_Ptm"):
+        assert values(backwards)[code] == pytest.approx(values(forwards)[code], abs=0.02)
+
+
 def test_ricketts_constructions():
     jaw = [0, 10j, -2 + 30j, -2 + 60j, 40 + 60j]
     assert xi(28 + 40j, 12 + 20j, jaw, frankfort=1) == pytest.approx(13 + 40j)

@@ -20,9 +20,7 @@ from orthoscope.training.landmarks.network import Network, cell_centres, chances
 from orthoscope.training.landmarks.record import TRAINABLE, UNET, Architecture, read_architecture
 from orthoscope.training.landmarks.views import Films
 
-TINY = Plan(
-    "tiny", Architecture("mobilenetv4_conv_small_050", 24, 64), steps=4, batch=4, rate=4e-3
-)
+TINY = Plan("tiny", Architecture("mobilenetv4_conv_small_050", 24, 64), steps=4, batch=4, rate=4e-3)
 PRUNABLE = replace(TINY.shape, backbone="mobilenetv3_small_050")
 CODES, TEMPLATE = read_card(default_repository()).codes, read_card(default_repository()).template
 

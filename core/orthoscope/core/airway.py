@@ -8,22 +8,22 @@ MAX_MISS = 0.5  # of the lower width: the tongue may pass this far behind the ja
 _STEPS = np.arange(8) / 8  # the places tried on each segment
 
 
-def on_palate(palate: Places, back: Places) -> complex:
+def on_palate(palate: Places, pns: complex, back: Places) -> complex:
     """The place on the soft palate's front half that is nearest to the rear wall."""
     places = _finer(palate)
-    from_spine = abs(places - palate[0])
-    places = places[from_spine <= from_spine.max() / 2]
+    from_spine = abs(places - pns)
+    places = places[from_spine <= max(from_spine.max() / 2, from_spine.min())]
     return complex(places[feet(back, places[:, None]).distances.min(1).argmin()])
 
 
-def on_tongue(tongue: Places, jaw: Places, back: Places) -> complex | None:
+def on_tongue(tongue: Places, jaw: Places, pns: complex, back: Places) -> complex | None:
     """Where the back of the tongue crosses the jaw's lower border, or passes closest to it."""
     places = _finer(tongue)
     gaps = feet(jaw, places[:, None]).distances.min(1)
     # It may cross the ramus's rear border as well, higher up.
     [touching] = np.nonzero(gaps[1:] + gaps[:-1] <= abs(places[1:] - places[:-1]))
     if len(touching):
-        at = touching[-1]
+        at = touching[abs(places[touching] - pns).argmax()]
         share = gaps[at] / (gaps[at] + gaps[at + 1] or 1)
         return complex(places[at] + share * (places[at + 1] - places[at]))
     place = complex(places[gaps.argmin()])

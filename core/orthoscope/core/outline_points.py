@@ -33,14 +33,14 @@ def _on_bones(outlines: _Outlines, points: _Points, aspect: float) -> Iterator[L
 
 
 def _on_airway(outlines: _Outlines, points: _Points, aspect: float) -> Iterator[Landmark]:
-    if not (wall := outlines.get("airway_back")):
+    if not (wall := outlines.get("airway_back")) or "PNS" not in points:
         return
-    back = nodes_of(wall, aspect)
+    back, pns = nodes_of(wall, aspect), place_of(points["PNS"], aspect)
     fronts: list[tuple[tuple[str, str], Outline, complex | None]] = []
     if palate := outlines.get("soft_palate"):
-        fronts.append((UPPER_AIRWAY, palate, airway.on_palate(nodes_of(palate, aspect), back)))
+        fronts.append((UPPER_AIRWAY, palate, airway.on_palate(nodes_of(palate, aspect), pns, back)))
     if (tongue := outlines.get("airway_front")) and (jaw := outlines.get("mandible")):
-        place = airway.on_tongue(nodes_of(tongue, aspect), nodes_of(jaw, aspect), back)
+        place = airway.on_tongue(nodes_of(tongue, aspect), nodes_of(jaw, aspect), pns, back)
         fronts.append((LOWER_AIRWAY, tongue, place))
     for (in_front, behind), outline, front in fronts:
         if in_front in points:  # a person has placed it
