@@ -4,6 +4,8 @@ import math
 
 import numpy as np
 import pytest
+from films import encoded
+from PIL import Image
 from playwright.sync_api import expect
 
 JAW = ("Co", "Ar", "R", "Go", "Me", "Gn", "Pog", "B")
@@ -132,3 +134,20 @@ def test_reshaping_by_touch_and_by_keys(new_tab, client, case):
     tab.page.keyboard.press("Delete")
     tab.save()
     assert list(client.get_case(case.id).films[0].corrections.outlines) == []
+
+
+def test_compare_lays_the_other_films_outlines_over_these(new_tab, client, case, film):
+    """The other film is the same one at half the size, so its mandible falls on this one."""
+    client.update_image(case, case.films[0].image.id, date="2024-05-01")
+    other = client.create_case(record_id=case.record.id)
+    halved = encoded(Image.open(film).reduce(2), "JPEG")
+    other = client.add_film(other.id, halved, mm_per_px=0.2, date="2026-05-01")
+    outlines = {"mandible": (mandible(case) / 2).tolist()}
+    other = client.correct_film(other, other.films[0].image.id, outlines=outlines)
+    tab = new_tab(f"cases/{case.id}")
+    tab.open("Compare")
+    theirs = tab.page.locator(".outline.other .edge")
+    expect(theirs).to_have_count(len(other.films[0].analysis.outlines))
+    _, place = lower_border(tab, case)
+    codes = [outline.code for outline in other.films[0].analysis.outlines]
+    assert theirs.nth(codes.index("mandible")).evaluate(DISTANCE, list(place)) < 6
