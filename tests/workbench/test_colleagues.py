@@ -4,7 +4,9 @@ import pytest
 from films import values
 from playwright.sync_api import expect
 
+from orthoscope.v1.edits_pb2 import CaseEdits
 from orthoscope.v1.findings_pb2 import Findings
+from orthoscope.v1.overrides_pb2 import Override
 
 
 @pytest.fixture
@@ -68,6 +70,39 @@ def test_a_revision_that_comes_during_the_question_is_not_approved(new_tab, coll
     tab.answer("Approve")
     tab.sees("Nothing is approved")
     assert colleague.get_case(case.id) == theirs
+
+
+def test_a_save_that_gives_other_values_than_were_shown_is_not_approved(
+    new_tab, client, colleague, film
+):
+    """Confirming a machine's scale makes no revision, so only the digest can tell."""
+    case, other = (client.add_film(client.create_case(age=20).id, film) for _ in range(2))
+    tab = new_tab(f"cases/{case.id}")
+    tab.drag("A", 9, 0)
+    tab.settled()
+    colleague.confirm_scale(other.id, other.films[0].image.id, mm_per_px=0.1)
+    tab.approve()
+    tab.sees("the case is no longer as you saw it")
+    tab.sees("as confirmed for this machine")
+    assert not client.get_case(case.id).HasField("approval")
+    tab.allow_refusals(409)
+
+
+def test_an_override_is_drafted_and_merged_like_any_edit(tab, colleague, case):
+    tab.open("Diagnosis")
+    tab.button("Correct the mandible's diagnosis").click()
+    tab.dialog.get_by_label("Your answer").select_option("Retrognathic")
+    tab.answer("Apply")
+    theirs = Override(image_id=case.films[0].image.id, conclusion="mandible", value="normal")
+    colleague.edit_case(case, CaseEdits(details={"overrides": [theirs]}))
+    tab.page.on("dialog", lambda dialog: dialog.accept())
+    tab.page.reload()
+    tab.button("Choose…").click()
+    expect(tab.dialog.get_by_role("cell")).to_have_text(["Mandible", "Normal", "Retrognathic"])
+    tab.dialog.get_by_role("radio", name="theirs").check()
+    tab.answer("Keep these")
+    expect(badge(tab)).to_have_text("To review")
+    expect(tab.open("Diagnosis")).to_contain_text("Mandible: normal")
 
 
 def test_a_refused_delete_does_not_hide_a_conflict(tab, colleague, case):

@@ -175,9 +175,10 @@ def test_a_key_that_reads_and_writes_can_edit(new_tab, server, client, case):
 
 def test_each_menu_holds_what_its_name_says(tab):
     menus = {
-        "Download ▾": ["PDF report", "CSV table", "Tracing as PNG", "DICOM results"],
+        "Download ▾": ["PDF report", "CSV table", "Tracing as PNG", "Tracing as SVG", "DICOM results"],
         "Case ▾": [
             "Add a film or photos…",
+            "Analyse again",
             "Make an exercise…",
             "Delete this film…",
             "Delete the case…",
