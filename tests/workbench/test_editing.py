@@ -175,7 +175,13 @@ def test_a_key_that_reads_and_writes_can_edit(new_tab, server, client, case):
 
 def test_each_menu_holds_what_its_name_says(tab):
     menus = {
-        "Download ▾": ["PDF report", "CSV table", "Tracing as PNG", "Tracing as SVG", "DICOM results"],
+        "Download ▾": [
+            "PDF report",
+            "CSV table",
+            "Tracing as PNG",
+            "Tracing as SVG",
+            "DICOM results",
+        ],
         "Case ▾": [
             "Add a film or photos…",
             "Analyse again",
@@ -188,6 +194,8 @@ def test_each_menu_holds_what_its_name_says(tab):
         tab.button(name).click()
         expect(tab.page.locator(":popover-open button")).to_have_text(items)
     tab.sees("Approve the case first")
+    tab.button("Analyse again").click()
+    tab.sees("Today's analysis agrees with this one")
 
 
 def test_two_films_reports_have_two_file_names(new_tab, client, film_of):

@@ -6,6 +6,7 @@ import { ask } from "../common/dialogs.js";
 import { nameOf } from "../common/identity.js";
 import { whyNot } from "../common/rights.js";
 import { html, nothing, toast } from "../common/ui.js";
+import { analyseAgain } from "../panels/callouts.js";
 import { confirmDeleteCase } from "../patients/deleting.js";
 import { makeExercise } from "../teaching/courses.js";
 import { MOVED_ON, save } from "./saving.js";
@@ -79,8 +80,6 @@ function caseItems(review) {
   const { saved } = work;
   const noFilm = film ? "" : "The case has no film.";
   const unapproved = saved.approval && !work.dirty ? "" : "Approve the case first.";
-  const analyse = () =>
-    review.change(() => call("POST /v1/cases/{case_id}:analyze", { case_id: saved.id }));
   const exercise = item(
     "Make an exercise…",
     () => film && makeExercise(saved, film),
@@ -92,7 +91,7 @@ function caseItems(review) {
       <small>${whyNot("write")}</small>`;
   return html`
     ${chooseFiles("Add a film or photos…", (files) => review.add(files))}
-    ${saved.status === "CASE_STATUS_INCOMPLETE" ? button("Analyse again", analyse) : nothing}
+    ${item("Analyse again", () => analyseAgain(review), saved.status === "CASE_STATUS_EMPTY" ? "The case has no image." : "")}
     ${exercise}
     <hr />
     ${item("Delete this film…", () => film && review.removeImage(film.image), noFilm)}

@@ -2,6 +2,8 @@
 
 /** @type {Record<string, string>} */
 const UNITS = { deg: "°", mm: " mm", "%": "%", 1: "" };
+/** It rounds a half as the server's sentences and reports do. */
+const WHOLE = new Intl.NumberFormat("en", { maximumFractionDigits: 0, roundingMode: "halfEven" });
 
 /** @type {(value: number, digits?: number) => string} */
 export const figure = (value, digits = 1) =>
@@ -11,7 +13,7 @@ export const amount = (value, unit) => figure(value, unit === "1" ? 3 : 1) + UNI
 /** @param {string} text */
 export const signed = (text) => (/^−|^[0.]+(?![\d.])/.test(text) ? text : `+${text}`);
 /** @param {number} share */
-export const percent = (share) => `${Math.round(100 * share)}%`;
+export const percent = (share) => `${WHOLE.format(100 * share)}%`;
 /** @param {string} time */
 export const moment = (time) =>
   new Date(time).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });

@@ -111,7 +111,7 @@ async function retrace(review, { image }) {
 }
 
 /** @param {Review} review */
-async function analyseAgain(review) {
+export async function analyseAgain(review) {
   const before = review.work.saved.revision;
   await review.change(({ id }) => call("POST /v1/cases/{case_id}:analyze", { case_id: id }));
   review.tracing.reloadFilm();

@@ -19,6 +19,7 @@ const ACTIONS = {
   AddFilm: "Film added",
   AddPhoto: "Photo added",
   ImportImage: "Image added",
+  UploadImage: "Image added",
   UpdateImage: "An image's details changed",
   MoveImage: "Image moved",
   UpdatePatient: "The patient's record changed",
