@@ -19,6 +19,7 @@ SEEDS = [int(seed) for seed in os.environ.get("ORTHOSCOPE_TEST_SEEDS", "1").spli
 STEPS = int(os.environ.get("ORTHOSCOPE_TEST_STEPS", "45"))
 BOXES = {"Reference": "The case's reference", "Upper crowding, mm": "Upper crowding"}
 POINT = "Point Go"
+NO_NEWS = 203  # the status of a poll that the test answers itself
 
 # It notes when the page last had a request under way.
 WATCH = """
@@ -68,7 +69,9 @@ class Clinician:
 
     def _poll(self, route):
         """The seed decides when they hear of a newer revision, and no timer does."""
-        route.continue_() if self.is_listening else route.fulfill(json={"revision": 1})
+        route.continue_() if self.is_listening else route.fulfill(
+            status=NO_NEWS, json={"revision": 1}
+        )
 
     def _send(self, route):
         if not self.losses:
@@ -90,7 +93,7 @@ class Clinician:
 
     def hear(self):
         self.is_listening = True
-        with self.page.expect_response("**/latest"):
+        with self.page.expect_response(lambda r: r.url.endswith("/latest") and r.status != NO_NEWS):
             self.page.evaluate("dispatchEvent(new Event('focus'))")
         self.rest()
         self.is_listening = False
