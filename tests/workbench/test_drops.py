@@ -191,7 +191,7 @@ def test_no_empty_case_or_waiting_file_stays(new_tab, server, client, scans, exa
 
     tab, before = new_tab(), files()
     tab.drop({"blank.png": encoded(0 * example, "PNG")})
-    expect(tab.dialog).to_contain_text("neither a lateral cephalogram nor")
+    expect(tab.dialog).to_contain_text("It is not a lateral cephalogram")
     tab.answer("Close")
     tab.drop(scans)
     tab.answer("Leave them out")
