@@ -134,3 +134,17 @@ def test_the_shipped_card_is_what_calibration_gives(data, tmp_path):
     assert np.abs(card.floors - shipped.floors).max() < 0.02 * shipped.floors.max()
     assert card.review_radius == pytest.approx(shipped.review_radius, rel=0.02)
     assert np.abs(card.gains - shipped.gains).max() < 0.02 * shipped.gains.max()
+
+
+def test_a_patchwork_lays_the_strangers_points_on_the_views_own():
+    at = cell_centres(CANVAS_SIDE, torch.zeros(1)).numpy() * CANVAS_REACH
+
+    def film(x, y):
+        spot = 255 * np.exp(-((at - x) ** 2 + (at[:, None] - y) ** 2) / 0.0006)
+        return Aligned(spot.astype(np.uint8), np.tile([x, y], (2, 1, 1)), np.eye(3), "any")
+
+    torch.manual_seed(0)
+    views = Films([film(0.3, -0.2), film(0.1, 0.1)], 192, False, "cpu").draw(12, patchwork=1)
+    share, at = views.image / views.image.sum((2, 3), True), cell_centres(192, views.image)
+    seen = torch.stack([share.sum(2) @ at, share.sum(3) @ at], 2)
+    assert (seen - views.tracings[:, 0]).abs().max() * 96 < 0.5  # pixels

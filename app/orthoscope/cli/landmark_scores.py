@@ -50,6 +50,12 @@ def show(figures: Figures) -> None:
             "only let them stand. They flatter that model."
         )
     _scores("Overall", figures["overall"], _DETECTION)
+    if figures["with_school"]:
+        paragraph(
+            "In the next table alone, each point is first moved by the habit of its set's "
+            "clinicians, as learnt from that set's training films. An analysis does not do that."
+        )
+        _scores("With each set's habits", figures["with_school"], _DETECTION)
     _scores("By device", figures["by_device"], _DETECTION)
     for name, rows in figures["by_landmark"].items():
         _scores(f"By landmark, {name}", rows, _DETECTION)

@@ -119,7 +119,9 @@ def evaluate_landmarks(arguments: Namespace) -> int:
     chosen = [c for c in cases if c.split in wanted and arguments.device in (None, c.device)]
     if not chosen:
         raise InvalidArgumentError("No film of those splits is from that device.")
-    figures = evaluation.evaluate(embedded.workflow(models=arguments.models, threads=1), chosen)
+    workflow = embedded.workflow(models=arguments.models, threads=1)
+    card = read_card(arguments.models or default_repository())
+    figures = evaluation.evaluate(workflow, card, chosen)
     if arguments.format == "json":
         print(json.dumps(figures))
     else:

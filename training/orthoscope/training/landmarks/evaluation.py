@@ -1,7 +1,7 @@
 """Scoring the product against clinicians, through the same workflow that users run."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -11,9 +11,10 @@ from orthoscope.core import scores
 from orthoscope.core.batches import in_order
 from orthoscope.core.errors import InvalidArgumentError, NotACephalogramError, OrthoscopeError
 from orthoscope.core.files import read_bytes
-from orthoscope.core.geometry import Floats
+from orthoscope.core.geometry import Floats, fit_similarity
 from orthoscope.core.imaging import MAX_BYTES
 from orthoscope.core.scores import ISBI_MEASUREMENTS
+from orthoscope.landmarks.card import Card
 from orthoscope.training.landmarks.dataset import CODES, SOFT_POGONION, Case
 from orthoscope.v1.analysis_pb2 import Analysis, AnalysisOptions
 from orthoscope.v1.tracing_pb2 import Landmark
@@ -29,6 +30,7 @@ class Scored:
 
     case: Case
     errors_mm: Floats
+    errors_with_school_mm: Floats | None  # if the model knows the habits of the film's set
     clinicians_mm: Floats  # NaN too where only one of them did
     radii_mm: Floats
     flagged: Floats
@@ -36,7 +38,7 @@ class Scored:
     intervals_hold: list[bool]
 
 
-def score_film(workflow: Workflow, case: Case) -> Scored | None:
+def score_film(workflow: Workflow, card: Card, case: Case) -> Scored | None:
     """None if the film is refused."""
     reference, scale = case.reference, case.scoring_scale
     try:
@@ -60,9 +62,13 @@ def score_film(workflow: Workflow, case: Case) -> Scored | None:
     if case.traced_twice.any():
         analyses |= {"senior": measured(senior), "junior": measured(junior)}
     truth = {m.code: m.value for m in analyses["reference"].measurements}
+    points, with_school = np.column_stack([x_px, y_px]), None
+    if case.collection in card.schools:
+        with_school = np.hypot(*(_as_school(points, card, case.collection) - reference).T) * scale
     return Scored(
         case,
-        errors_mm=np.hypot(*(np.column_stack([x_px, y_px]) - reference).T) * scale,
+        errors_mm=np.hypot(*(points - reference).T) * scale,
+        errors_with_school_mm=with_school,
         clinicians_mm=np.hypot(*(senior - junior).T) * scale,
         radii_mm=radii_px * scale,
         flagged=flagged,
@@ -75,8 +81,16 @@ def score_film(workflow: Workflow, case: Case) -> Scored | None:
     )
 
 
-def evaluate(workflow: Workflow, cases: Sequence[Case]) -> Figures:
-    results = list(in_order(lambda case: score_film(workflow, case), cases))
+def _as_school(points: Floats, card: Card, school: str) -> Floats:
+    """The model's points, moved to where that school's clinicians put them in training."""
+    places, moved = [CODES.index(code) for code in card.codes], points.copy()
+    pose = fit_similarity(card.template, points[places])
+    moved[places] += card.schools[school] @ pose[:2, :2].T
+    return moved
+
+
+def evaluate(workflow: Workflow, card: Card, cases: Sequence[Case]) -> Figures:
+    results = list(in_order(lambda case: score_film(workflow, card, case), cases))
     films = [result for result in results if result]
     sets = _grouped(films, lambda case: case.collection)
     return {
@@ -86,6 +100,9 @@ def evaluate(workflow: Workflow, cases: Sequence[Case]) -> Figures:
         "traced_by_two": sum(bool(film.case.traced_twice.any()) for film in films),
         "points_let_stand": sum(_let_stand(film) for film in films),
         "overall": [row for name, group in sets.items() for row in _overall(name, group)],
+        "with_school": [
+            row for name, group in sets.items() for row in _overall(name, _with_school(group))
+        ],
         "by_device": [
             _row(device, group) for device, group in _grouped(films, lambda c: c.device).items()
         ],
@@ -96,6 +113,11 @@ def evaluate(workflow: Workflow, cases: Sequence[Case]) -> Figures:
         "classification": {name: _classification(group) for name, group in sets.items()},
         "uncertainty": [_uncertainty(name, group) for name, group in sets.items()],
     }
+
+
+def _with_school(films: list[Scored]) -> list[Scored]:
+    known = ((film, film.errors_with_school_mm) for film in films)
+    return [replace(film, errors_mm=errors) for film, errors in known if errors is not None]
 
 
 def _let_stand(film: Scored) -> int:

@@ -136,12 +136,17 @@ def fit(
     teacher: OutlineNetwork | None = None,
     seed: int = 0,
     pretrained: bool = True,
+    refiner: dict[str, Tensor] | None = None,
 ) -> OutlineNetwork:
     """A teacher also labels the nodes that no carried label could be trusted for."""
     torch.manual_seed(seed)
     mean = torch.tensor(np.nanmean([film.tracings[0] for film in lessons.train], 0))
-    fetch = pretrained and not checkpoint_of(plan, folder).exists()
+    fetch = pretrained and not refiner and not checkpoint_of(plan, folder).exists()
     network = OutlineNetwork(plan.shape, mean, fetch, plan.drop_path)
+    if refiner:
+        heatmaps = {f"head.{name}": t for name, t in network.maps.head.state_dict().items()}
+        network.maps.load_state_dict(refiner | heatmaps)
+        network.maps.body.eval()  # a small batch would spoil its norms
     films, held_out = (
         Films(each, plan.shape.side, False, DEVICE) for each in (lessons.train, lessons.valid)
     )
