@@ -60,17 +60,18 @@ def score(case: Case, tally: Tally, with_copies: bool) -> None:
         for copy in outlined.COPIES:
             distances = outlined.px_between_copies(pixels, found, copy)
             tally.add(f"The outlines of a copy, {copy.__name__}, mm", distances, case.scoring_scale)
-        score_harsh(case, pixels, tally)
+        score_harsh(case, pixels, outlined.go_on_airway(case, found), tally)
 
 
-def score_harsh(case: Case, pixels: Grey, tally: Tally) -> None:
+def score_harsh(case: Case, pixels: Grey, wrong_go: complex, tally: Tally) -> None:
+    """The landmark model seldom errs so on these films, so the error is also planted."""
     try:
         found = outlined.outlined(outlined.harsh(pixels))
     except NotACephalogramError:
         tally.counts["Harsh: films refused"] += 1
         return
     count_flags("Harsh", case, found, tally)
-    caught = found.disputes({"Go": outlined.go_on_airway(case, found)})
+    caught = found.disputes({"Go": wrong_go})
     tally.counts[f"Harsh: Go put on the airway's wall, {'caught' if caught else 'missed'}"] += 1
 
 

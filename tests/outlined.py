@@ -132,8 +132,8 @@ def harsh(pixels):
 
 
 def go_on_airway(case, found):
-    """The place on a wall of the airway that is nearest to Go, yet over 5 mm from the jaw."""
+    """The place on a wall of the airway that is nearest to Go, yet over 4 mm from the jaw."""
     go, jaw = clinicians(case)["Go"], found.unpinned("mandible")
     walls = np.concatenate([found.unpinned(code) for code in ("airway_back", "airway_front")])
-    wrong = walls[feet(jaw, walls[:, None]).distances.min(1) * case.scoring_scale > 5]
+    wrong = walls[feet(jaw, walls[:, None]).distances.min(1) * case.scoring_scale > 4]
     return wrong[abs(wrong - go).argmin()]

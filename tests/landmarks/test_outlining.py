@@ -98,6 +98,7 @@ def test_a_masked_part_is_left_out_with_its_points():
     (whole, _), (outlines, points) = traced(), traced(view=masked)
     assert not points.keys() & {"Ba", "Hinge", "DC", "Xi"}
     assert min(outlines["mandible"].x_px) > 130 - 3.5 * MM
+    assert outlines["mandible"].doubtful
     assert outlines["maxilla"] == whole["maxilla"]
 
 
@@ -109,7 +110,7 @@ def test_a_closed_outline_that_leaves_the_film_is_open():
 
 
 def test_an_unsure_outline_is_doubtful_and_a_lost_one_is_left_out():
-    spreads = {"skull_base": 2.5, "pterygomaxillary_fissure": 6}
+    spreads = {"skull_base": 3, "pterygomaxillary_fissure": 6}
     outlines, points = traced(spreads_mm=[spreads.get(code, 0.5) for code in PARTS])
     assert outlines["skull_base"].doubtful
     assert points["Ba"].review_reason == pb.REVIEW_REASON_ESTIMATED

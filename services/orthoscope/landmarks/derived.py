@@ -12,7 +12,8 @@ from orthoscope.v1 import tracing_pb2 as pb
 
 # No public film has a clinician's mark for these points, so their error cannot be measured here.
 # A radius therefore starts from the mean error, in mm, of a model that did learn from such marks
-# (table 2 of Le et al., J Pers Med 12:387, 2022), and the network's own doubt is added to that.
+# (table 2 of "Effectiveness of Human-Artificial Intelligence Collaboration in Cephalometric
+# Landmark Detection"), and the network's own doubt is added to that.
 # That study has neither DC, which takes the hinge axis's figure, nor Xi, which takes R3's.
 LEAST_ERROR_MM = {
     "Ba": 2.09,

@@ -23,10 +23,12 @@ from orthoscope.landmarks.visibility import nodes_shown
 from orthoscope.v1 import tracing_pb2 as pb
 from orthoscope.v1.landmarks_pb2 import DetectResponse
 
-# Of a node's spread, which is the network's expected miss.
+# Of a node's spread, which is the network's expected miss. Validation films stay under the limits.
 MAX_SPREAD_MM = 4.0  # beyond it a node is left out
-DOUBTFUL_SPREAD_MM = 1.5  # beyond it a point is only an estimate, or on average an outline doubtful
+MAX_POINT_SPREAD_MM = 2.5  # beyond it a derived point is only an estimate
+MAX_MEAN_SPREAD_MM = 1.6  # beyond it an outline is doubtful
 MIN_SHARE_SHOWN = 1 / 3  # of an outline's nodes, in one run
+MIN_SHARE_TRUSTED = 0.8  # with less, the network has had to guess at much, and the rest may suffer
 RADIUS_IN_SPREADS = 3  # holds 95% of misses that follow Laplace's law, as the network takes them to
 LEAST_RADIUS_MM = 1.0  # the network knows nothing of its labels' own error
 
@@ -92,12 +94,13 @@ class Outliner:
         for code, run in drawn.items():
             entry, row, of_run = OUTLINES[code], self.pinning.rows[code], itemgetter(*run)
             spread = sum(of_run(nodes.spreads)) / len(run)
-            unsure = spread > DOUBTFUL_SPREAD_MM * nodes.mm
+            share = len(run) / (row.stop - row.start)
+            unsure = spread > MAX_MEAN_SPREAD_MM * nodes.mm or share < MIN_SHARE_TRUSTED
             response.outlines.add(
                 code=code,
                 x_px=of_run(x),
                 y_px=of_run(y),
-                closed=entry.closed and len(run) == row.stop - row.start,
+                closed=entry.closed and share == 1,
                 origin=pb.ORIGIN_DETECTED,
                 doubtful=entry.always_doubtful
                 or unsure
@@ -118,7 +121,7 @@ class Outliner:
             is_lone = self._card.parts[node] == code
             if (nodes.shown[node] and "mandible" in drawn) if is_lone else node in on_outlines:
                 place, spread = complex(fitted[node]) + shift * is_lone, nodes.spreads[node]
-                found[code] = Estimate(place, spread, spread > DOUBTFUL_SPREAD_MM * nodes.mm)
+                found[code] = Estimate(place, spread, spread > MAX_POINT_SPREAD_MM * nodes.mm)
         return found
 
 

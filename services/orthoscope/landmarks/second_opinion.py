@@ -4,28 +4,12 @@ from collections.abc import Mapping, Sequence
 
 from orthoscope.landmarks.pinning import Meeting
 
-# How far the two networks may disagree, in a usual skull's mm. `benchmarks/outlines.py --split
-# valid` prints how far they do.
+# How far the two networks may disagree, in a usual skull's mm. On validation films under one
+# landmark in 200 is further off; benchmarks/outlines.py prints the distances.
 MAX_OFF_MM = {
-    "N": 4.0,
-    "Or": 4.0,
-    "A": 4.0,
-    "B": 4.0,
-    "Pog": 4.0,
-    "Me": 4.0,
-    "Gn": 4.0,
-    "Go": 4.0,
-    "L1": 4.0,
-    "U1": 4.0,
-    "PNS": 4.0,
-    "ANS": 4.0,
-    "Ar": 4.0,
-    "R": 4.0,
-    "Co": 4.0,
-    "LMT": 4.0,
-    "UIA": 4.0,
-    "UMT": 4.0,
-    "LIA": 4.0,
+    **dict.fromkeys(("Or", "A", "B", "Pog", "Gn", "Me", "Go", "R", "Ar", "Co"), 2.5),
+    # A tip is compared with its own node, so it can be off in any direction.
+    **dict.fromkeys(("N", "ANS", "PNS", "U1", "UIA", "L1", "LIA", "UMT", "LMT"), 3.5),
 }
 
 
