@@ -55,6 +55,12 @@ def test_a_width_whose_outlines_end_too_soon_is_left_out():
     assert "Lower_airway" in omitted(UPRIGHT.analyze(drawn=low))
 
 
+def test_a_closed_airway_has_no_negative_width():
+    wall = {"airway_back": [node + 17.5 for node in NODES["airway_back"]]}
+    width = measured(UPRIGHT.analyze(drawn=wall))["Lower_airway"]
+    assert (width.value, width.interval95.low, width.interval95.high) == (0.5, 0, 1.5)
+
+
 def test_doubt_reaches_the_intervals_and_asks_for_no_check():
     found = UPRIGHT.found()
     next(o for o in found.outlines if o.code == "airway_back").doubtful = True

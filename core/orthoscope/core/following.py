@@ -12,6 +12,7 @@ from orthoscope.core.geometry import Floats
 from orthoscope.core.outlines import OUTLINES
 from orthoscope.core.polylines import Places, as_places, feet, joined, lengths, tangents
 
+AT_NODE_MM = 0.5
 ON_MM = 1.5  # a landmark this near lies on the outline
 NEAR_MM = 10  # one that neither was nor is this near belongs to a part that was not traced
 REACH_MM = 12  # a bend fades out over this much of the outline,
@@ -80,7 +81,7 @@ def bent(nodes: Places, closed: bool, pins: Iterable[Pin], mm: float) -> Places:
 def tip_node(nodes: Places, closed: bool, place: complex, mm: float) -> int:
     """The node at the place; or else a corner or an end that is near it; or else the nearest."""
     distances = abs(nodes - place)
-    if distances.min() > ON_MM / 3 * mm:
+    if distances.min() > AT_NODE_MM * mm:
         to_corners = np.where(abs(tangents(nodes, closed)) < 0.99, distances, np.inf)
         if to_corners.min() < distances.min() + NEAR_MM / 2 * mm:
             return int(to_corners.argmin())
@@ -131,7 +132,7 @@ class _Row:
         after = feet(self._path, pin.target) if pin.target != pin.was else before
         if min(off_mm, after.distances.min() / self._mm) > NEAR_MM:
             return
-        if pin.is_tip:
+        if pin.is_tip or self._is_on_corner(pin.was):
             anchor = pin.was if off_mm <= NEAR_MM else pin.target
             node = tip_node(self._nodes, self._closed, anchor, self._mm)
             self._knots.append(_Knot(self._along[node], pin.target - self._nodes[node]))
@@ -163,6 +164,11 @@ class _Row:
         nodes = self._nodes + faded_shifts(self._along[: len(self._nodes)], along, shifts, self._mm)
         nodes[list(self._placed)] = list(self._placed.values())
         return nodes
+
+    def _is_on_corner(self, place: complex) -> bool:
+        """From there a point could slide down either side, so it takes the corner along."""
+        distances = abs(self._nodes - place)
+        return self._corners[distances.argmin()] and distances.min() < AT_NODE_MM * self._mm
 
     def _hold(self, segment: int, share: float) -> None:
         self._knots.append(_Knot(self._at(segment, share), 0))

@@ -29,7 +29,10 @@ class Assessor:
         digits = 4 if measure.unit == "1" else 2
         result.value = round(value, digits) + 0.0  # never -0.0
         if margin > 1e-6:
-            result.interval95.low = round(value - margin, digits)
+            is_width = measure.possible and measure.possible.low == 0 <= value  # never negative
+            result.interval95.low = round(
+                value - (min(margin, value) if is_width else margin), digits
+            )
             result.interval95.high = round(value + margin, digits)
         choice = self.norms[measure.code]
         if measure.unit == "mm":

@@ -33,7 +33,7 @@ from orthoscope.analysis.report.subject import Subject, patient_facts
 from orthoscope.core.catalogue import LANDMARKS
 from orthoscope.v1.analysis_pb2 import Analysis
 
-PICTURE_WIDTH = 122 * mm
+PICTURE_WIDTH = 130 * mm
 HEADLINES = {
     "SNA": "Upper jaw",
     "SNB": "Lower jaw",

@@ -13,8 +13,9 @@ from orthoscope.v1.measurement_pb2 import NORM_STATUS_UNVERIFIED, Measurement, O
 UNVERIFIED_MARK = "\u2020"
 DOUBT_MARK = "*"
 LEGEND = (
-    f"{DOUBT_MARK} rests on a point that needs checking. {UNVERIFIED_MARK} a customary norm, not "
-    "traced to a publication. Borderline: the class could differ within the value's uncertainty."
+    f"{DOUBT_MARK} rests on a point that needs checking or is only an estimate. {UNVERIFIED_MARK} "
+    "a customary norm, not traced to a publication. Borderline: the class could differ within the "
+    "value's uncertainty."
 )
 
 # The notices that a reader must see before any value.
@@ -89,7 +90,7 @@ def norm_source(m: Measurement, analysis: Analysis) -> str:
 
 def caveats(m: Measurement) -> str:
     doubtful = ", ".join(m.doubtful_landmarks)
-    return f"{doubtful and f'It rests on points that need checking: {doubtful}.'} {m.note}".strip()
+    return f"{doubtful and f'It rests on uncertain points: {doubtful}.'} {m.note}".strip()
 
 
 def standing(case: Case) -> str:
