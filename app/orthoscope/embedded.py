@@ -110,12 +110,11 @@ def _landmarks(repository: Path, threads: int) -> Landmarks:
     return at_one_moment(repository, load)
 
 
-def tracer(repository: Path, threads: int) -> Tracer | None:
+def tracer(repository: Path, threads: int) -> Tracer:
     """The shipped one serves a clinic's repository that has none."""
     holder = repository if has_tracer(repository) else default_repository()
-    if not has_tracer(holder):
-        return None
-    return Tracer(OnnxRunner(holder, (TRACER,), threads), read_tracer_card(holder))
+    spare = max(1, threads - 1)  # one thread reads the ruler meanwhile
+    return Tracer(OnnxRunner(holder, (TRACER,), spare), read_tracer_card(holder))
 
 
 @functools.lru_cache(4)

@@ -1,6 +1,6 @@
 """Detecting landmarks in a file."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 
@@ -28,14 +28,16 @@ READING_VERSION = 1
 
 
 class Landmarks:
-    def __init__(self, runner: Runner, card: Card, tracer: Tracer | None) -> None:
+    def __init__(self, runner: Runner, card: Card, tracer: Tracer) -> None:
         self._detector, self._card, self._tracer = Detector(runner, card), card, tracer
-        self._outliner = Outliner(tracer.card) if tracer else None
+        self._outliner = Outliner(tracer.card)
 
     def Detect(self, request: DetectRequest | FilmToDetect) -> DetectResponse:
         with stage("decode"):
             film = read_film(request.image)
         rough, fine = self._detector.detect(film)
+        detected = dict(zip(self._card.codes, fine.on_film, strict=True))
+        traced = self._tracer.start(film, detected, fine.negative)
         response = film.described()
         response.film.negative, response.reading_version = fine.negative, READING_VERSION
         response.model.CopyFrom(Model(name="orthoscope-landmarks", version=self._card.version))
@@ -45,7 +47,6 @@ class Landmarks:
         covariances, floors = (linear @ c @ linear.T for c in (in_crop, self._card.floors))
         found = _marks(self._card.codes, fine.on_film, covariances, pb.ORIGIN_DETECTED, floors)
         with stage("profile"):
-            detected = dict(zip(self._card.codes, fine.on_film, strict=True))
             profile = trace_profile(film, fine.pose, detected, fine.negative)
         reasons = dict(zip(detected, self._reasons(film, rough, fine, in_crop), strict=True))
         unsure = {code for code, reason in reasons.items() if reason}
@@ -58,7 +59,6 @@ class Landmarks:
             response.landmarks.append(point)
         _add_profile(response, profile)
         response.landmarks.extend(constructed({p.code: p for p in response.landmarks}))
-        self._add_outlines(response, film, detected)
 
         has_scale = request.scale_known or response.calibration.HasField("mm_per_px")
         with stage("ruler"):
@@ -67,16 +67,10 @@ class Landmarks:
         response.calibration.CopyFrom(offered(response.calibration, readings))
         if machine := identify(film, ruler):
             response.machine.CopyFrom(machine)
-        return response
-
-    def _add_outlines(
-        self, response: DetectResponse, film: Film, detected: Mapping[str, Floats]
-    ) -> None:
-        if not (self._tracer and self._outliner):
-            return
-        if traced := self._tracer.trace(film, detected, response.film.negative):
+        if nodes := traced():
             with stage("outlines"):
-                self._outliner.add_to(response, self._outliner.nodes(film, traced))
+                self._outliner.add_to(response, self._outliner.nodes(film, nodes))
+        return response
 
     def _reasons(
         self, film: Film, rough: Look, fine: Look, in_crop: Floats

@@ -4,12 +4,13 @@ The landmarks only pose the crop, all together, so no one of them decides where 
 """
 
 import json
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
 import numpy as np
 
+from orthoscope.core.alongside import alongside
 from orthoscope.core.errors import ModelUnavailableError
 from orthoscope.core.geometry import Floats, apply, fit_similarity, from_pixels, magnification
 from orthoscope.core.imaging import Film, Grey
@@ -69,13 +70,22 @@ class Tracer:
 
     def trace(self, film: Film, landmarks: Mapping[str, Floats], negative: bool) -> Traced | None:
         """None if a clinic's own model places too few of the landmarks that pose the crop."""
+        return self.start(film, landmarks, negative)()
+
+    def start(
+        self, film: Film, landmarks: Mapping[str, Floats], negative: bool
+    ) -> Callable[[], Traced | None]:
+        """The same, but the network works while the caller goes on, until it asks."""
         known = [code for code in self.card.template if code in landmarks]
         if len(known) < len(self.card.template) / 2:
-            return None
+            return lambda: None
         usual = np.array([self.card.template[code] for code in known])
         square = apply(np.linalg.inv(film.from_square), np.array([landmarks[c] for c in known]))
         pose, side = film.from_square @ fit_similarity(usual, square), self.card.side
         view = film.sample(pose @ from_pixels(side), side, side, outside=255 if negative else 0)
+        return alongside(lambda: self._run(pose, view, negative))
+
+    def _run(self, pose: Floats, view: Grey, negative: bool) -> Traced:
         with stage(TRACER):
             answer = self._runner.run(TRACER, {"image": (~view if negative else view)[None, None]})
         nodes, spreads = (answer[name][0].astype(float) for name in ("nodes", "spreads"))
