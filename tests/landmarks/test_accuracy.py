@@ -1,4 +1,4 @@
-"""The shipped model on real films that it never learnt from."""
+"""The shipped model on the validation films. A guard on test films would choose by them."""
 
 import contextlib
 import io
@@ -12,7 +12,8 @@ from orthoscope.cli import main
 @pytest.fixture(scope="module")
 def figures(data):
     with contextlib.redirect_stdout(io.StringIO()) as out:
-        assert main(["evaluate", "landmarks", str(data / "cephalograms"), "--format", "json"]) == 0
+        films = str(data / "cephalograms")
+        assert main(["evaluate", "landmarks", films, "--split", "valid", "--format", "json"]) == 0
     return json.loads(out.getvalue())
 
 
@@ -20,22 +21,16 @@ def row(rows, name):
     return next(r for r in rows if r["name"] == name)
 
 
-def test_no_test_film_is_refused(figures):
-    assert (figures["films"], figures["refused"]) == (332, [])
+def test_no_film_is_refused(figures):
+    assert (figures["films"], figures["refused"]) == (82, [])
 
 
-def test_isbi(figures):
-    eighteen = row(figures["overall"], "isbi, without Pog'")
-    assert (eighteen["films"], eighteen["points"]) == (250, 18)
-    assert eighteen["model"]["mre_mm"] <= 1.16
-    assert row(figures["overall"], "isbi")["model"]["worst_mm"] <= 20
-    assert row(figures["classification"]["isbi"], "mean")["model"]["plain"] >= 84
-
-
-def test_aariz(figures):
-    aariz = row(figures["overall"], "aariz test")
+def test_the_points_and_their_classes_are_the_clinicians(figures):
+    aariz = row(figures["overall"], "aariz valid")
     assert (aariz["films"], aariz["points"]) == (82, 29)
-    assert aariz["model"]["mre_mm"] <= 1.20
+    assert aariz["model"]["mre_mm"] <= 1.16
+    assert aariz["model"]["worst_mm"] <= 20
+    assert row(figures["classification"]["aariz"], "mean")["model"]["plain"] >= 84
 
 
 def test_radii_and_intervals_hold(figures):
