@@ -1,12 +1,13 @@
-"""Label the training and validation films, and train the outline network on them. Needs a GPU."""
+"""Label the training and validation films, and train the outline network on them."""
 
 import argparse
 from pathlib import Path
 
+from orthoscope.core.runner import default_repository
 from orthoscope.training.landmarks.dataset import divided, read_cases
 from orthoscope.training.outlines.labelling import label_films
 from orthoscope.training.outlines.learning import lessons_from
-from orthoscope.training.outlines.recipe import from_scratch
+from orthoscope.training.outlines.recipe import train as train_network
 
 
 def main() -> None:
@@ -22,7 +23,8 @@ def main() -> None:
     labels = label_films(
         [*train, *valid], films / "vertebrae.jsonl", arguments.folder / "growth/visits.jsonl"
     )
-    print(from_scratch(labels, lessons_from(labels, train, valid), arguments.out, arguments.seed))
+    lessons = lessons_from(labels, train, valid)
+    print(train_network(labels, lessons, default_repository(), arguments.out, arguments.seed))
 
 
 if __name__ == "__main__":

@@ -23,7 +23,7 @@ MAX_CORNER_SMOOTHNESS = 0.18  # as `tangents` gives it for a turn of 85 degrees
 
 def label_films(cases: Sequence[Case], vertebrae: Path, growth: Path) -> Labels:
     models = default_repository()
-    detector = Detector(OnnxRunner(models, MODELS), read_card(models))
+    detector = Detector(OnnxRunner(models, MODELS, threads=1), read_card(models))
     crops = [crop_of(case, detector) for case in cases]
     return joined_labels(label_skulls(crops, growth), label_necks(crops, vertebrae))
 

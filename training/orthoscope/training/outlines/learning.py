@@ -1,4 +1,4 @@
-"""Teaching the outline network from carried labels, through a larger network that smooths them."""
+"""Teaching the outline network from carried labels, whose random errors it averages out."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -15,14 +15,14 @@ from orthoscope.core.catalogue import TRACED
 from orthoscope.core.geometry import Floats, affine, apply, fit_similarity
 from orthoscope.training.landmarks.alignment import Aligned, laid_out, mean_shape
 from orthoscope.training.landmarks.dataset import CODES, Case, traced_codes
-from orthoscope.training.landmarks.loop import DEVICE, Plan, checkpoint_of, descend, half_precision
-from orthoscope.training.landmarks.styles import MILD, restyle
-from orthoscope.training.landmarks.views import Films, Views
+from orthoscope.training.landmarks.loop import DEVICE, Plan, descend, half_precision
+from orthoscope.training.landmarks.record import Architecture
+from orthoscope.training.landmarks.styles import restyle
+from orthoscope.training.landmarks.views import Films
 from orthoscope.training.outlines.network import OutlineNetwork
 
 ALONG = 0.3  # what a miss along an outline counts for, against one across it
 SMALL_MISS = 0.002  # in halves of the crop, about 0.15 mm: the loss is round within it
-TEACHERS_SHARE = 0.6
 ROUNDS_SHARES = (0.25, 0.35, 1)
 SPREAD_SHARE = 0.1
 MARGIN = 0.06  # around the outermost nodes of nearly every film, in the landmark template's units
@@ -111,13 +111,6 @@ def _against(
     return placing + SPREAD_SHARE * doubting
 
 
-def _run(network: OutlineNetwork, views: Views, style: float) -> tuple[Tensor, Tensor]:
-    image, _ = restyle(views, style, negatives=0)
-    with half_precision(image):
-        rounds, spreads = network(image)
-    return rounds, spreads
-
-
 @torch.no_grad()
 def error_px(network: OutlineNetwork, films: Films, sliding: Tensor) -> float:
     """The mean miss of the labels, in pixels of the crop."""
@@ -129,24 +122,20 @@ def error_px(network: OutlineNetwork, films: Films, sliding: Tensor) -> float:
     return float(torch.cat(misses).mean()) * films.side / 2
 
 
-def fit(
-    plan: Plan,
-    lessons: Lessons,
-    folder: Path,
-    teacher: OutlineNetwork | None = None,
-    seed: int = 0,
-    pretrained: bool = True,
-    refiner: dict[str, Tensor] | None = None,
-) -> OutlineNetwork:
-    """A teacher also labels the nodes that no carried label could be trusted for."""
-    torch.manual_seed(seed)
+def untaught(shape: Architecture, lessons: Lessons, refiner: dict[str, Tensor]) -> OutlineNetwork:
+    """A network that answers with the mean shape, and sees with a landmark refiner's weights."""
     mean = torch.tensor(np.nanmean([film.tracings[0] for film in lessons.train], 0))
-    fetch = pretrained and not refiner and not checkpoint_of(plan, folder).exists()
-    network = OutlineNetwork(plan.shape, mean, fetch, plan.drop_path)
-    if refiner:
-        heatmaps = {f"head.{name}": t for name, t in network.maps.head.state_dict().items()}
-        network.maps.load_state_dict(refiner | heatmaps)
-        network.maps.body.eval()  # a small batch would spoil its norms
+    network = OutlineNetwork(shape, mean)
+    heatmaps = {f"head.{name}": t for name, t in network.maps.head.state_dict().items()}
+    network.maps.load_state_dict(refiner | heatmaps)
+    return network
+
+
+def fit(
+    plan: Plan, network: OutlineNetwork, lessons: Lessons, folder: Path, seed: int
+) -> OutlineNetwork:
+    network.train().requires_grad_(True)
+    network.maps.body.eval()  # batches this small would spoil its norms
     films, held_out = (
         Films(each, plan.shape.side, False, DEVICE) for each in (lessons.train, lessons.valid)
     )
@@ -155,15 +144,9 @@ def fit(
 
     def loss() -> Tensor:
         views = films.draw(plan.batch)
-        if teacher:
-            with torch.no_grad():
-                taught = _run(teacher, views, MILD / 2)[0][-1].repeat(2, 1, 1)
-            views = views.repeated(2)
-        answer = _run(network, views, plan.style)
-        carried = _against(*answer, views.tracings[:, 0], trust[views.films], sliding)
-        if not teacher:
-            return carried
-        everywhere = torch.ones_like(answer[1])
-        return carried.lerp(_against(*answer, taught, everywhere, sliding), TEACHERS_SHARE)
+        image, _ = restyle(views, plan.style, negatives=0)
+        with half_precision(image):
+            rounds, spreads = network(image)
+        return _against(rounds, spreads, views.tracings[:, 0], trust[views.films], sliding)
 
     return descend(plan, network, loss, lambda n: error_px(n, held_out, sliding), folder, seed)

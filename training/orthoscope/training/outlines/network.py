@@ -47,12 +47,10 @@ class OutlineNetwork(nn.Module):
 
     mean: Tensor
 
-    def __init__(
-        self, shape: Architecture, mean: Tensor, pretrained: bool = False, drop_path: float = 0
-    ) -> None:
+    def __init__(self, shape: Architecture, mean: Tensor) -> None:
         super().__init__()
         self.shape = shape
-        self.maps = Network(shape, 1, pretrained, drop_path)
+        self.maps = Network(shape, 1)
         self.register_buffer("mean", mean.float())
         self.identity = nn.Parameter(torch.randn(len(mean), WIDTH))
         self.rounds = nn.ModuleList(_Round(len(mean), shape.width) for _ in STEPS)

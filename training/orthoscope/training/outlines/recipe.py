@@ -1,44 +1,42 @@
-"""The networks that make an outline model, and its entry in a model repository."""
+"""How long the outline network is trained, and its entry in a model repository."""
 
 import hashlib
+from dataclasses import replace
 from pathlib import Path
 
+import torch
 from torch import Tensor, nn
 
+from orthoscope.core.runner import model_folder
+from orthoscope.landmarks.card import REFINER
 from orthoscope.landmarks.tracer import TRACER, TracerCard
 from orthoscope.training.landmarks.loop import Plan
-from orthoscope.training.landmarks.record import Architecture
+from orthoscope.training.landmarks.record import TRAINABLE, Architecture, read_architecture
 from orthoscope.training.landmarks.to_onnx import to_onnx, triton_config
-from orthoscope.training.outlines.learning import Labels, Lessons, fit
+from orthoscope.training.outlines.learning import Labels, Lessons, fit, untaught
 from orthoscope.training.outlines.network import OutlineNetwork
 
 SIDE = 352
 
-TEACHER = Plan(
-    "outline_teacher",
-    Architecture("convnext_tiny.fb_in22k_ft_in1k", width=96, side=SIDE),
-    steps=2400,
-    batch=24,
-    rate=1.2e-3,
-    backbone_rate=0.25,
-    drop_path=0.3,
-    style=0.7,
-)
 
-STUDENT = Plan(
-    "outline_tracer",
-    Architecture("mobilenetv4_conv_small.e2400_r224_in1k", width=48, side=SIDE),
-    steps=8000,
-    batch=16,
-    rate=2.5e-3,
-    drop_path=0.05,
-)
+def plans(shape: Architecture) -> tuple[Plan, Plan]:
+    """First on mild pictures, which are quick to make and to learn from, and then on harsh ones."""
+    return (
+        Plan("mild", shape, steps=3600, batch=4, rate=2e-3, backbone_rate=0.15, style=0.5),
+        Plan("harsh", shape, steps=1800, batch=6, rate=1e-3, backbone_rate=0.2, style=0.9),
+    )
 
 
-def from_scratch(labels: Labels, lessons: Lessons, folder: Path, seed: int) -> Path:
-    teacher = fit(TEACHER, lessons, folder, seed=seed)
+def train(labels: Labels, lessons: Lessons, base: Path, folder: Path, seed: int) -> Path:
+    """It starts from the refiner in `base`, which already knows skulls on many machines."""
+    refiner = model_folder(base, REFINER)
+    shape = replace(read_architecture(refiner), side=SIDE)
+    torch.manual_seed(seed)
+    network = untaught(shape, lessons, torch.load(refiner / TRAINABLE, "cpu"))
+    for number, plan in enumerate(plans(shape)):
+        network = fit(plan, network, lessons, folder, seed + number)
     repository = folder / "model_repository"
-    export(fit(STUDENT, lessons, folder, teacher, seed), labels, lessons, repository)
+    export(network, labels, lessons, repository)
     return repository
 
 
