@@ -12,6 +12,7 @@ from orthoscope.training.landmarks.network import Network
 from orthoscope.training.landmarks.record import Architecture
 from orthoscope.training.landmarks.views import Films
 from orthoscope.training.outlines import learning, recipe
+from orthoscope.training.outlines.smoothing import Smoothing
 
 CHIN = ["B", "Pog", "Gn", "Me", "Go"]
 
@@ -24,10 +25,10 @@ def test_only_a_plain_node_inside_an_outline_may_slide():
 
 def test_a_network_learns_and_its_export_finds_the_same_nodes_on_the_film(data, tmp_path):
     cases = training_cases(read_cases(data / "cephalograms"))[-12:]
-    nodes = np.array([case.reference[[CODES.index(c) for c in [*CHIN, "S"]]] for case in cases])
+    nodes = np.array([case.reference[[CODES.index(c) for c in [*CHIN, "Co"]]] for case in cases])
     nodes[0, 1] = np.nan
     ids, trust = [case.id for case in cases], np.ones(nodes.shape[:2])
-    labels = learning.Labels(ids, ["chin"] * 5 + ["S"], {"S": 5}, [], nodes, trust)
+    labels = learning.Labels(ids, ["mandible"] * 5 + ["Hinge"], {"Hinge": 5}, [], nodes, trust)
     lessons = learning.lessons_from(labels, cases, cases)
     shape = Architecture("mobilenetv4_conv_small_050", 24, 64)
     torch.manual_seed(0)
@@ -49,7 +50,8 @@ def test_a_network_learns_and_its_export_finds_the_same_nodes_on_the_film(data, 
     landmarks = dict(zip(CODES[:29], cases[1].reference, strict=False))
     traced = tracer.trace(cases[1].film(), landmarks, negative=False)
     rounds, spreads = network(torch.tensor(traced.view)[None, None].float())
-    assert traced.nodes == pytest.approx(rounds[-1, 0].numpy(), abs=2e-3)
+    smoothing = Smoothing(np.array([film.tracings[0] for film in lessons.train]), labels.parts)
+    assert traced.nodes == pytest.approx(smoothing(rounds[-1])[0].numpy(), abs=2e-3)
     assert traced.spreads == pytest.approx(spreads[0].numpy(), rel=0.05)
     assert np.hypot(*(traced.on_film - nodes[1]).T).mean() * cases[1].scoring_scale < 8
     assert tracer.trace(cases[1].film(), dict(list(landmarks.items())[:6]), False) is None

@@ -4,6 +4,7 @@ import hashlib
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 
@@ -15,6 +16,7 @@ from orthoscope.training.landmarks.record import TRAINABLE, Architecture, read_a
 from orthoscope.training.landmarks.to_onnx import to_onnx, triton_config
 from orthoscope.training.outlines.learning import Labels, Lessons, fit, untaught
 from orthoscope.training.outlines.network import OutlineNetwork
+from orthoscope.training.outlines.smoothing import Smoothing
 
 SIDE = 352
 
@@ -41,19 +43,20 @@ def train(labels: Labels, lessons: Lessons, base: Path, folder: Path, seed: int)
 
 
 class _Decoded(nn.Module):
-    def __init__(self, network: OutlineNetwork) -> None:
+    def __init__(self, network: OutlineNetwork, smoothing: Smoothing) -> None:
         super().__init__()
-        self.network = network
+        self.network, self.smoothing = network, smoothing
 
     def forward(self, image: Tensor) -> tuple[Tensor, Tensor]:
         rounds, spreads = self.network(image.float())
-        return rounds[-1], spreads
+        return self.smoothing(rounds[-1]), spreads
 
 
 def export(network: OutlineNetwork, labels: Labels, lessons: Lessons, repository: Path) -> None:
     side, count = network.shape.side, len(labels.parts)
     outputs = {"nodes": [count, 2], "spreads": [count]}
-    model = to_onnx(_Decoded(network), side, outputs)
+    smoothing = Smoothing(np.array([film.tracings[0] for film in lessons.train]), labels.parts)
+    model = to_onnx(_Decoded(network, smoothing), side, outputs)
     version = hashlib.sha256(model).hexdigest()[:12]
     folder = repository / TRACER / "1"
     folder.mkdir(parents=True, exist_ok=True)
