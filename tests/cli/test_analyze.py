@@ -29,7 +29,7 @@ def test_json_is_the_message_that_python_gets(cli_json):
     )
     assert (status, line.pop("source")) == (0, str(EXAMPLE))
     assert ParseDict(line, Analysis()) == analyze(EXAMPLE, mm_per_px=0.15, age=12, sex="f")
-    assert len(line["landmarks"]) == 37
+    assert len(line["landmarks"]) == 55
     assert all({"code", "x_px", "y_px", "radius95_px"} <= set(p) for p in line["landmarks"][:35])
     assert {"SNA", "SNB", "ANB", "IMPA", "Wits"} <= {m["code"] for m in line["measurements"]}
     assert all({"value", "unit", "interval95"} <= set(m) for m in line["measurements"])

@@ -9,6 +9,7 @@ from PIL import Image
 
 from orthoscope.analysis.report.lines import lines
 from orthoscope.cli.analyze import EXAMPLE
+from orthoscope.core.catalogue import LANDMARKS, TRACED
 from orthoscope.embedded import analyze
 from orthoscope.v1 import tracing_pb2 as pb
 
@@ -37,7 +38,7 @@ def test_the_ruler_gives_the_scale_only_when_nothing_else_does(film):
 def test_constructed_points_change_no_measurement_until_a_person_moves_one():
     found = analyze(EXAMPLE, mm_per_px=0.15)
     derived = [p.code for p in found.landmarks if p.origin == pb.ORIGIN_DERIVED]
-    assert derived == ["G'", "Cm", "A'", "B'", "Stms", "Stmi", "APOcc", "PPOcc"]
+    assert set(derived) == LANDMARKS.keys() - {*TRACED}
     places = {p.code: (p.x_px, p.y_px) for p in found.landmarks}
     assert values(analyze(landmarks=places, mm_per_px=0.15)) == values(found)
     assert values(found)["Wits"] != values(found)["Wits_bisected"]

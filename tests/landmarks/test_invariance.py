@@ -150,7 +150,7 @@ def test_a_hidden_point_gets_a_wider_circle_and_a_flag(example):
     assert hidden.needs_review
 
 
-def test_placed_points_override_and_unlock(example):
+def test_placed_points_override_the_models(example):
     film = encoded(example)
     before = analyze(film)
     sella = before.landmarks[0]
@@ -161,7 +161,7 @@ def test_placed_points_override_and_unlock(example):
     assert (marks["N"].x_px, marks["N"].origin) == (830, tracing_pb2.ORIGIN_PLACED)
     assert not marks["N"].HasField("radius95_px")
     assert marks["S"] == sella
-    assert "NSBa" in omitted(before)
+    assert values(before)["NSBa"] != values(after)["NSBa"]
     assert 120 < values(after)["NSBa"] < 140
     with pytest.raises(InvalidLandmarksError, match="outside the image"):
         analyze(film, landmarks={"N": (8300, 330)})

@@ -127,7 +127,7 @@ def test_a_whole_tracing_sent_back_changes_only_what_moved_or_was_vouched_for(cl
     points[0].x_px += 5
     points[1] = Landmark(code="N", x_px=points[1].x_px, y_px=points[1].y_px, origin=ORIGIN_PLACED)
     after = client.correct_film(case, case.films[0].image.id, points).films[0].analysis
-    origins = [ORIGIN_PLACED] * 2 + [ORIGIN_DETECTED] * 27 + [ORIGIN_DERIVED] * 8
+    origins = [ORIGIN_PLACED] * 2 + [ORIGIN_DETECTED] * 27 + [ORIGIN_DERIVED] * 26
     assert [p.origin for p in after.landmarks] == origins
 
     # A constructed point follows the teeth, and is not taken for a person's when it comes back.

@@ -113,7 +113,7 @@ def test_without_the_measurement_service_the_landmarks_still_come(gateway, film)
     whole = client.add_film(client.create_case().id, film)
     with down(gateway, gateway.measurement):
         partial = client.analyze(film, mm_per_px=0.15)
-        assert (len(partial.landmarks), len(partial.measurements)) == (37, 0)
+        assert (len(partial.landmarks), len(partial.measurements)) == (55, 0)
         assert missing(partial) == ["measurement"]
         assert "measurement service" in notices(partial)["PARTIAL_RESULT"]
         assert client.report(film).content.startswith(b"%PDF")
@@ -264,7 +264,7 @@ def test_sigterm_finishes_what_has_begun(film):
         upload.send(film[10:])
         assert json.load(upload.getresponse())["measurements"]
         call.join()
-        assert len(answers[0].landmarks) == 37
+        assert len(answers[0].landmarks) == 55
         assert gateway.process.wait(20) == 0
         for process in (gateway.landmarks, gateway.measurement):
             process.process.terminate()

@@ -170,3 +170,24 @@ def test_a_newer_format_is_refused_and_left_alone(cli, tmp_path, film):
         database.execute("UPDATE alembic_version SET version_num = '999'")
     status, _, errors = cli("keys", "list", "--data-dir", tmp_path)
     assert (status, "newer Orthoscope" in errors) == (2, True)
+
+
+def test_a_case_gains_outlines_when_it_is_analysed_unless_it_is_approved(tmp_path, film):
+    def places(analysis):
+        return {point.code: (point.x_px, point.y_px) for point in analysis.landmarks}
+
+    restore(tmp_path, "2.sql.gz", film)
+    with Orthoscope(data_dir=tmp_path) as server:
+        client = server.client(KEY)
+        approved, kept = client.get_case(CASE).films[0].analysis, client.analyze_case(CASE)
+        assert (kept.HasField("approval"), len(kept.films[0].analysis.outlines)) == (True, 0)
+        assert values(kept.films[0].analysis) == values(approved)
+
+        client.update_case(kept, reference="no longer approved")
+        case = client.analyze_case(CASE)
+        today = case.films[0].analysis
+        assert places(approved).items() < places(today).items()
+        [base] = (outline for outline in today.outlines if outline.code == "skull_base")
+        assert (base.x_px[-1], base.y_px[-1]) == pytest.approx(places(today)["N"], abs=0.1)
+        assert "Facial_axis" in values(today)
+        assert client.analyze_case(CASE).revision == case.revision
