@@ -16,6 +16,7 @@ from orthoscope.core.geometry import Floats, apply, fit_similarity, from_pixels,
 from orthoscope.core.imaging import Film, Grey
 from orthoscope.core.runner import Runner, model_folder
 from orthoscope.core.serving.stages import stage
+from orthoscope.landmarks.vertebrae import on_edges
 
 TRACER = "outline_tracer"
 FILE = "outlines.json"
@@ -86,7 +87,8 @@ class Tracer:
         return alongside(lambda: self._run(pose, view, negative))
 
     def _run(self, pose: Floats, view: Grey, negative: bool) -> Traced:
+        positive = ~view if negative else view
         with stage(TRACER):
-            answer = self._runner.run(TRACER, {"image": (~view if negative else view)[None, None]})
+            answer = self._runner.run(TRACER, {"image": positive[None, None]})
         nodes, spreads = (answer[name][0].astype(float) for name in ("nodes", "spreads"))
-        return Traced(pose, nodes, spreads, view)
+        return Traced(pose, on_edges(nodes, self.card.named, positive), spreads, view)
