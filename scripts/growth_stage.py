@@ -1,7 +1,8 @@
-"""Can cervical maturation be told from a film? growth_stage.py FOLDER [--test]
+"""Fits and scores the suggested phase of growth: growth_stage.py FOLDER [--test] [--install]
 
-Ridge regression on frozen DINOv2 features of the upper neck, chosen by cross-validation on `train`
-and `valid`. FOLDER's cases.jsonl gives each film's stage, 1 to 6, as `cvm`.
+A logistic regression reads before, at or after the growth peak from the shapes that an analysis
+reports. It is cross-validated on `train` and `valid`. FOLDER's cases.jsonl gives each film's
+cervical stage, 1 to 6, as `cvm`.
 """
 
 import argparse
@@ -10,77 +11,93 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import timm
-import torch
-from scipy.stats import binomtest
-from sklearn.linear_model import RidgeCV
-from sklearn.metrics import cohen_kappa_score
-from sklearn.model_selection import cross_val_predict
-from sklearn.pipeline import make_pipeline
+from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import confusion_matrix
+from sklearn.model_selection import StratifiedGroupKFold, cross_val_predict
+from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from orthoscope.core.geometry import Floats, affine, from_pixels
-from orthoscope.core.runner import OnnxRunner, default_repository
-from orthoscope.landmarks.card import MODELS, read_card
-from orthoscope.landmarks.detector import Detector
+from orthoscope import embedded
+from orthoscope.core import growth_phase
+from orthoscope.core.geometry import Floats
 from orthoscope.training.landmarks.dataset import Case, read_cases, training_cases
 
-SIDE = 224
-NECK = affine(0.55, 0.55, -0.92, 0.55) @ from_pixels(SIDE)  # the second to fourth vertebrae
+PHASES = ("before (CS1, CS2)", "at (CS3, CS4)", "after (CS5, CS6)")
+
+# A suggestion must reach all three, in cross-validation and on `test`. A wrong phase mistimes a
+# treatment, so it must be right far more often than not, and for every phase.
+MIN_BALANCED_ACCURACY = 0.75
+MIN_LOWER_BOUND = 0.6  # of its 95% interval
+MIN_RECALL = 0.6
 
 
-@torch.no_grad()
-def features(cases: list[Case]) -> Floats:
-    shipped = default_repository()
-    detector = Detector(OnnxRunner(shipped, MODELS, 1), read_card(shipped))
-    network: Any = timm.create_model(
-        "vit_small_patch14_dinov2.lvd142m", pretrained=True, img_size=SIDE
-    )
-    rows = []
+def table(cases: list[Case], stages: dict[str, int]) -> tuple[list[str], Floats, Any]:
+    """The films whose three vertebrae are traced without doubt, their shapes and their phases."""
+    rows = {}
     for case in cases:
-        film = case.film()
-        view = film.sample(detector.detect(film)[1].pose @ NECK, SIDE, SIDE).astype(np.float32)
-        image = torch.from_numpy((view - view.mean()) / view.std()).expand(1, 3, SIDE, SIDE)
-        maps = network.eval().forward_intermediates(
-            image, (7, 11), norm=True, intermediates_only=True
-        )
-        bands = torch.cat(maps, 1)[..., 3:13].reshape(1, -1, 4, 4, 10).mean((3, 4))
-        rows.append(bands.flatten().numpy())
-    return np.array(rows)
+        vertebrae = embedded.analyze(case.image).growth.vertebrae
+        if row := growth_phase.shapes([v for v in vertebrae if not v.doubtful]):
+            rows[case.id] = row
+    print(f"{len(rows)} of {len(cases)} films have three vertebrae traced without doubt")
+    phases = np.array([(stages[film] - 1) // 2 for film in rows])
+    return list(rows), np.array(list(rows.values())), phases
 
 
-def report(name: str, truth: Floats, guess: Floats, commonest: int) -> None:
-    guess = guess.round().clip(1, 6)
-    for who, stages in (("model", guess), (f"always {commonest}", 0 * guess + commonest)):
-        off, kappa = abs(stages - truth), cohen_kappa_score(truth, stages, weights="quadratic")
-        print(
-            f"{name} ({len(truth)}), {who}: exact {np.mean(off == 0):.1%}, "
-            f"within one {np.mean(off <= 1):.1%}, weighted kappa {kappa:.2f}"
-        )
-    gain = abs(commonest - truth) - abs(guess - truth)
-    wins, losses = int((gain > 0).sum()), int((gain < 0).sum())
-    print(
-        f"  nearer on {wins}, further on {losses}: p = {binomtest(wins, wins + losses).pvalue:.2g}"
+def write(model: Pipeline, films: int) -> None:
+    scaler, regression = model[0], model[1]
+    fit = {
+        "mean": scaler.mean_,
+        "sd": scaler.scale_,
+        "weights": regression.coef_,
+        "intercepts": regression.intercept_,
+    }
+    lines = [
+        f"# Written by scripts/growth_stage.py, from the stages of {films} films of the Aariz",
+        "# set (Khalid and others, Scientific Data 12:1336, 2025) and our own outlines on them.",
+        *(f"{name} = {values.round(4).tolist()}" for name, values in fit.items()),
+    ]
+    growth_phase.FILE.write_text("\n".join(lines) + "\n", "utf-8")
+
+
+def report(name: str, truth: Any, guess: Any) -> None:
+    counts = confusion_matrix(truth, guess)
+    right, films = counts.diagonal(), counts.sum(1)
+    # Jeffreys's posterior for each phase: resampling would take five right of five for certainty.
+    draws = np.random.default_rng(0).beta(right + 0.5, films - right + 0.5, (100_000, len(PHASES)))
+    low, high = np.percentile(draws.mean(1), [2.5, 97.5])
+    recalls = right / films
+    passes = (
+        recalls.mean() >= MIN_BALANCED_ACCURACY
+        and low >= MIN_LOWER_BOUND
+        and recalls.min() >= MIN_RECALL
     )
+    print(f"{name}: balanced accuracy {recalls.mean():.1%} ({low:.1%} to {high:.1%})")
+    for phase, row, recall in zip(PHASES, counts, recalls, strict=True):
+        print(f"  {phase}: {recall:.0%} right; read as before, at, after: {row}")
+    print("  It passes the bar." if passes else "  It misses the bar.")
 
 
-def main(folder: Path, test: bool) -> None:
-    rows = map(json.loads, (folder / "cases.jsonl").read_text("utf-8").splitlines())
-    stage = {row["id"]: row["cvm"] for row in rows if row.get("cvm")}
-    cases = [case for case in read_cases(folder) if case.id in stage]
-    lessons = training_cases(cases) + [case for case in cases if case.split == "valid"]
-    x, y = features(lessons), np.array([stage[case.id] for case in lessons])
-    model = make_pipeline(StandardScaler(), RidgeCV(np.logspace(2, 5, 10)))
-    commonest = int(np.bincount(y).argmax())
-    report("cross-validation", y, cross_val_predict(model, x, y, cv=10), commonest)
+def main(folder: Path, test: bool, install: bool) -> None:
+    rows = list(map(json.loads, (folder / "cases.jsonl").read_text("utf-8").splitlines()))
+    original = {row["id"]: min([row["id"], *(row.get("same_film_as") or ())]) for row in rows}
+    stages = {row["id"]: row["cvm"] for row in rows if row.get("cvm")}
+    cases = [case for case in read_cases(folder) if case.id in stages]
+    films, x, y = table(training_cases(cases) + [c for c in cases if c.split == "valid"], stages)
+    model = make_pipeline(StandardScaler(), LogisticRegression(class_weight="balanced"))
+    folds = StratifiedGroupKFold(10, shuffle=True, random_state=0)
+    groups = [original[film] for film in films]  # a film's copies stay in one fold
+    report("Cross-validation", y, cross_val_predict(model, x, y, groups=groups, cv=folds))
+    model.fit(x, y)
+    if install:
+        write(model, len(films))
     if test:
-        held = [case for case in cases if case.split.startswith("test")]
-        truth = np.array([stage[case.id] for case in held])
-        report("test", truth, model.fit(x, y).predict(features(held)), commonest)
+        _, held, truth = table([case for case in cases if case.split.startswith("test")], stages)
+        report("Test", truth, model.predict(held))
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--test", action="store_true", help="also score the test split")
+    parser.add_argument("--install", action="store_true", help="write core's growth_phase.toml")
     main(**vars(parser.parse_args()))

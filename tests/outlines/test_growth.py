@@ -2,6 +2,7 @@
 
 import csv
 import io
+import json
 
 import numpy as np
 import pytest
@@ -14,6 +15,12 @@ from orthoscope import embedded
 from orthoscope.analysis.report import data, text
 from orthoscope.cli.analyze import EXAMPLE
 from orthoscope.core.errors import InvalidArgumentError
+from orthoscope.core.growth_phase import PHASES
+from orthoscope.v1.growth_pb2 import (
+    GROWTH_PHASE_AFTER_PEAK,
+    GROWTH_PHASE_AT_PEAK,
+    GROWTH_PHASE_BEFORE_PEAK,
+)
 
 
 def body(at, front, rear, depth):
@@ -95,3 +102,64 @@ def test_the_command_line_takes_a_stage_as_people_write_it(cli_json, tmp_path):
     assert (status, line["growth"]["cervical_stage"]) == (0, 4)
     pages = PdfReader(tmp_path / "example.pdf").pages
     assert any("CS4, as entered by a clinician" in page.extract_text() for page in pages)
+
+
+@pytest.mark.parametrize(
+    ("shape", "phase"),
+    [
+        ((8, 11, 0.3), GROWTH_PHASE_BEFORE_PEAK),
+        ((10, 12.5, 1.3), GROWTH_PHASE_AT_PEAK),
+        ((14.5, 15, 1.8), GROWTH_PHASE_AFTER_PEAK),
+    ],
+)
+def test_the_suggestion_follows_the_outlines(shape, phase):
+    analysis = UPRIGHT.analyze(drawn=neck(*shape), age=12)
+    assert analysis.growth.suggested_phase == phase
+    assert "read the stage on the film" in analysis.growth.note
+
+
+@pytest.mark.parametrize(
+    ("options", "reason"),
+    [
+        ({"drawn": neck(), "age": 25}, "age says more"),
+        ({"drawn": {code: neck()[code] for code in ("c2", "c3")}}, "the whole of C2, C3 and C4"),
+        ({"drawn": neck(front=5)}, "unusual"),
+    ],
+)
+def test_a_suggestion_that_cannot_be_trusted_is_withheld_with_the_reason(options, reason):
+    growth = UPRIGHT.analyze(**options).growth
+    assert not growth.suggested_phase
+    assert reason in growth.note
+
+
+def test_a_failed_tracing_gives_no_suggestion_until_it_is_checked(data):
+    film = data / "cephalograms/isbi/194.webp"
+    assert "must be checked first" in embedded.analyze(film).growth.note
+    assert "must be checked first" not in embedded.analyze(film, checked=True).growth.note
+
+
+def test_an_uncertain_outline_gives_no_suggestion():
+    found = UPRIGHT.found()
+    for code, nodes in neck().items():
+        x, y = zip(*map(UPRIGHT.pixel, nodes), strict=True)
+        found.outlines.add(code=code, x_px=x, y_px=y, closed=code != "c2", doubtful=code == "c4")
+    growth = UPRIGHT.analyze(found=found).growth
+    assert [vertebra.doubtful for vertebra in growth.vertebrae] == [False, False, True]
+    assert not growth.suggested_phase
+    assert UPRIGHT.analyze(found=found, drawn={"c4": neck(10)["c4"]}).growth.suggested_phase
+
+
+def test_a_clinicians_stage_replaces_the_suggestion():
+    growth = UPRIGHT.analyze(drawn=neck(), cervical_stage=6).growth
+    assert (growth.cervical_stage, growth.suggested_phase, growth.note) == (6, 0, "")
+
+
+def test_the_shipped_fit_suits_the_shipped_outlines(data):
+    """Seven validation films of each phase. After a new outline model, run growth_stage.py."""
+    folder, right = data / "cephalograms", 0
+    rows = map(json.loads, (folder / "cases.jsonl").read_text().splitlines())
+    valid = [row for row in rows if row["split"] == "valid"]
+    for index, phase in enumerate(PHASES):
+        for row in [row for row in valid if (row["cvm"] - 1) // 2 == index][:7]:
+            right += embedded.analyze(folder / row["image"]).growth.suggested_phase == phase
+    assert right >= 14

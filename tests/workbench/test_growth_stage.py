@@ -6,6 +6,15 @@ from playwright.sync_api import expect
 BODY = [(0, -150), (150, -120), (150, 0), (75, -15), (0, 0)]
 
 
+def test_a_childs_film_has_a_suggestion_until_a_stage_is_entered(new_tab, client, data):
+    case = client.create_case("chart-2", age=9)
+    client.add_film(case.id, data / "cephalograms/isbi/058.webp")
+    growth = new_tab(f"cases/{case.id}").page.get_by_role("region", name="Growth stage")
+    expect(growth).to_contain_text("Suggested: before the growth peak")
+    growth.get_by_label("Cervical stage").select_option(label="CS2: C2 concave")
+    expect(growth).not_to_contain_text("Suggested")
+
+
 def test_a_clinician_enters_a_stage_and_withdraws_it(new_tab, client, case):
     drawn = {
         code: [(450 + x, low + y) for x, y in BODY] for code, low in (("c3", 1900), ("c4", 2080))

@@ -24,15 +24,17 @@ _sym_db = _symbol_database.Default()
 
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1aorthoscope/v1/growth.proto\x12\rorthoscope.v1\"q\n\x06Growth\x12*\n\tvertebrae\x18\x01 \x03(\x0b\x32\x17.orthoscope.v1.Vertebra\x12\x16\n\x0e\x63\x65rvical_stage\x18\x02 \x01(\x05\x12\x15\n\rstage_meaning\x18\x03 \x01(\t\x12\x0c\n\x04note\x18\x04 \x01(\t\"\xea\x01\n\x08Vertebra\x12\x0c\n\x04\x63ode\x18\x01 \x01(\t\x12\x1e\n\x11\x63oncavity_percent\x18\x02 \x01(\x01H\x00\x88\x01\x01\x12\x19\n\x0c\x63oncavity_mm\x18\x03 \x01(\x01H\x01\x88\x01\x01\x12\x1b\n\x0eheight_percent\x18\x04 \x01(\x01H\x02\x88\x01\x01\x12\x1a\n\rtaper_percent\x18\x05 \x01(\x01H\x03\x88\x01\x01\x12\x10\n\x08\x64oubtful\x18\x06 \x01(\x08\x42\x14\n\x12_concavity_percentB\x0f\n\r_concavity_mmB\x11\n\x0f_height_percentB\x10\n\x0e_taper_percentb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1aorthoscope/v1/growth.proto\x12\rorthoscope.v1\"\xa6\x01\n\x06Growth\x12*\n\tvertebrae\x18\x01 \x03(\x0b\x32\x17.orthoscope.v1.Vertebra\x12\x16\n\x0e\x63\x65rvical_stage\x18\x02 \x01(\x05\x12\x15\n\rstage_meaning\x18\x03 \x01(\t\x12\x0c\n\x04note\x18\x04 \x01(\t\x12\x33\n\x0fsuggested_phase\x18\x05 \x01(\x0e\x32\x1a.orthoscope.v1.GrowthPhase\"\xea\x01\n\x08Vertebra\x12\x0c\n\x04\x63ode\x18\x01 \x01(\t\x12\x1e\n\x11\x63oncavity_percent\x18\x02 \x01(\x01H\x00\x88\x01\x01\x12\x19\n\x0c\x63oncavity_mm\x18\x03 \x01(\x01H\x01\x88\x01\x01\x12\x1b\n\x0eheight_percent\x18\x04 \x01(\x01H\x02\x88\x01\x01\x12\x1a\n\rtaper_percent\x18\x05 \x01(\x01H\x03\x88\x01\x01\x12\x10\n\x08\x64oubtful\x18\x06 \x01(\x08\x42\x14\n\x12_concavity_percentB\x0f\n\r_concavity_mmB\x11\n\x0f_height_percentB\x10\n\x0e_taper_percent*\x80\x01\n\x0bGrowthPhase\x12\x1c\n\x18GROWTH_PHASE_UNSPECIFIED\x10\x00\x12\x1c\n\x18GROWTH_PHASE_BEFORE_PEAK\x10\x01\x12\x18\n\x14GROWTH_PHASE_AT_PEAK\x10\x02\x12\x1b\n\x17GROWTH_PHASE_AFTER_PEAK\x10\x03\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'orthoscope.v1.growth_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_GROWTH']._serialized_start=45
-  _globals['_GROWTH']._serialized_end=158
-  _globals['_VERTEBRA']._serialized_start=161
-  _globals['_VERTEBRA']._serialized_end=395
+  _globals['_GROWTHPHASE']._serialized_start=452
+  _globals['_GROWTHPHASE']._serialized_end=580
+  _globals['_GROWTH']._serialized_start=46
+  _globals['_GROWTH']._serialized_end=212
+  _globals['_VERTEBRA']._serialized_start=215
+  _globals['_VERTEBRA']._serialized_end=449
 # @@protoc_insertion_point(module_scope)

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 
 from orthoscope.analysis.report.clinician import stated_by
 from orthoscope.analysis.report.decisions import label
-from orthoscope.analysis.report.growth import SHAPES, stage_entry
+from orthoscope.analysis.report.growth import PHASES, SHAPES, stage_entry
 from orthoscope.analysis.report.subject import Subject, Taken
 from orthoscope.core.json_form import as_dict
 from orthoscope.v1.analysis_pb2 import Analysis
@@ -135,6 +135,9 @@ def _growth(growth: Growth) -> _Rows:
     if growth.cervical_stage:
         row = {"kind": "growth", "code": "cervical_stage", "note": " ".join(stage_entry(growth))}
         yield {**row, "value": growth.cervical_stage}
+    if growth.note:
+        row = {"kind": "growth", "code": "suggested_phase", "note": growth.note}
+        yield {**row, "reading": PHASES.get(growth.suggested_phase)}
 
 
 def _diagnosis(diagnosis: Diagnosis) -> _Rows:

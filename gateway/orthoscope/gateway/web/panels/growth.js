@@ -18,6 +18,12 @@ const STAGES = /** @type {const} */ ([
   [5, "CS5: C3 or C4 square"],
   [6, "CS6: C3 or C4 tall"],
 ]);
+const PHASES = {
+  GROWTH_PHASE_UNSPECIFIED: "",
+  GROWTH_PHASE_BEFORE_PEAK: "before the growth peak (CS1 or CS2)",
+  GROWTH_PHASE_AT_PEAK: "around the growth peak (CS3 or CS4)",
+  GROWTH_PHASE_AFTER_PEAK: "after the growth peak (CS5 or CS6)",
+};
 const HEADINGS = ["Body", ">Concavity", ">Height / width", ">Front / rear"];
 
 /** @param {number} [value] */
@@ -40,7 +46,8 @@ function row({ code, doubtful, concavity_percent, concavity_mm, height_percent, 
  * @param {CaseFilm} film
  */
 export function growthStage(work, film) {
-  const { vertebrae = [], stage_meaning, note } = film.analysis.growth ?? {};
+  const { vertebrae = [], stage_meaning, suggested_phase, note } = film.analysis.growth ?? {};
+  const phase = suggested_phase && PHASES[suggested_phase];
   const shapes = html`${table(HEADINGS, vertebrae.map(row))}
     <p class="note">Concavity is the lower border's depth, and that over its width.</p>`;
   return html`<section aria-label="Growth stage">
@@ -48,6 +55,7 @@ export function growthStage(work, film) {
     ${vertebrae.length > 0 ? shapes : html`<p class="note">The vertebrae are not traced.</p>`}
     ${field("Cervical stage", choiceEdit(work, `${film.image.id}/cervical_stage`, STAGES))}
     ${stage_meaning ? html`<p>${stage_meaning}</p>` : nothing}
+    ${phase ? html`<p><b>Suggested:</b> ${phase}.</p>` : nothing}
     ${note ? html`<p class="note">${note}</p>` : nothing}
   </section>`;
 }
