@@ -33,7 +33,7 @@ def test_the_radius_holds_95_percent(ratio):
 
 
 def test_evaluate_finds_a_known_offset(cli, cli_json, tmp_path):
-    found = np.array([(p.x_px, p.y_px) for p in analyze(EXAMPLE).landmarks])
+    found = np.array([(p.x_px, p.y_px) for p in analyze(EXAMPLE).landmarks if p.code in TRACED])
     senior, junior = ((found + offset).tolist() for offset in ((10, 0), (20, 0)))
     case = {"id": "a", "split": "test", "image": str(EXAMPLE), "mm_per_px": 0.15}
     (tmp_path / "cases.jsonl").write_text(json.dumps(case | {"senior": senior, "junior": junior}))
