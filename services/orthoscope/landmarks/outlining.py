@@ -23,7 +23,7 @@ from orthoscope.landmarks.visibility import nodes_shown
 from orthoscope.v1 import tracing_pb2 as pb
 from orthoscope.v1.landmarks_pb2 import DetectResponse
 
-# Of a node's spread, which is the network's expected miss. Validation films stay under the limits.
+# Of a node's spread, the network's expected miss. Nearly all validation films stay under these.
 MAX_SPREAD_MM = 4.0  # beyond it a node is left out
 MAX_POINT_SPREAD_MM = 2.5  # beyond it a derived point is only an estimate
 MAX_MEAN_SPREAD_MM = 1.6  # beyond it an outline is doubtful
