@@ -110,13 +110,13 @@ def test_a_closed_outline_that_leaves_the_film_is_open():
 
 
 def test_an_unsure_outline_is_doubtful_and_a_lost_one_is_left_out():
-    spreads = {"skull_base": 3, "pterygomaxillary_fissure": 6}
+    spreads = {"skull_base": 6, "pterygomaxillary_fissure": 3}
     outlines, points = traced(spreads_mm=[spreads.get(code, 0.5) for code in PARTS])
-    assert outlines["skull_base"].doubtful
-    assert points["Ba"].review_reason == pb.REVIEW_REASON_ESTIMATED
+    assert outlines["pterygomaxillary_fissure"].doubtful
+    assert points["Pt"].review_reason == pb.REVIEW_REASON_ESTIMATED
     assert not outlines["mandible"].doubtful
-    assert "pterygomaxillary_fissure" not in outlines
-    assert "Pt" not in points
+    assert "skull_base" not in outlines
+    assert "Ba" not in points
 
 
 def test_points_that_are_seldom_accepted_are_estimates():
