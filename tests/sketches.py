@@ -6,12 +6,13 @@ import math
 from orthoscope import embedded
 from orthoscope.core.catalogue import LANDMARKS
 from orthoscope.core.occlusion import constructed
+from orthoscope.core.outline_points import CONSTRUCTED, add_outline_points
 from orthoscope.core.outlines import OUTLINES
 from orthoscope.v1 import tracing_pb2 as pb
 from orthoscope.v1.landmarks_pb2 import DetectResponse
 
-CONSTRUCTED = {"APOcc", "PPOcc", "GoC", "Ptm", "AwUF", "AwUB", "AwLF", "AwLB"}
-AT = {code: complex(*e.typical_mm) for code, e in LANDMARKS.items() if code not in CONSTRUCTED}
+LATER = {"APOcc", "PPOcc", *CONSTRUCTED}
+AT = {code: complex(*e.typical_mm) for code, e in LANDMARKS.items() if code not in LATER}
 
 
 def through(*places):
@@ -88,6 +89,7 @@ class Pose:
             outline.origin, outline.radius95_px = pb.ORIGIN_DETECTED, 10
         x, y = zip(*map(self.pixel, PROFILE), strict=True)
         found.profile.add(x_px=x, y_px=y)
+        add_outline_points(found)
         return found
 
     def analyze(self, moved=(), drawn=(), found=None, **options):

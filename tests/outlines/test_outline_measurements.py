@@ -6,7 +6,7 @@ import pytest
 from films import USUAL, measured, omitted, values
 from hypothesis import given
 from hypothesis import strategies as st
-from sketches import AT, NODES, UPRIGHT, Pose, through
+from sketches import NODES, UPRIGHT, Pose, through
 
 from orthoscope.core.catalogue import is_from_outlines
 from orthoscope.core.ramus import condyle_neck, xi
@@ -66,7 +66,7 @@ def test_doubt_reaches_the_intervals_and_asks_for_no_check():
     next(o for o in found.outlines if o.code == "airway_back").doubtful = True
     pt = next(point for point in found.landmarks if point.code == "Pt")
     pt.review_reason, pt.covariance.xx_px2 = pb.REVIEW_REASON_ESTIMATED, 900
-    sure, analysis = measured(UPRIGHT.analyze()), UPRIGHT.analyze(found=found)
+    sure, analysis = measured(UPRIGHT.analyze()), UPRIGHT.analyze({"Sn": 1}, found=found)
     unsure = measured(analysis)
 
     def margin(m):
@@ -86,7 +86,7 @@ def test_even_wild_derived_points_change_no_conclusion():
     for point in [point for point in without.landmarks if is_from_outlines(point)]:
         without.landmarks.remove(point)
     for point in filter(is_from_outlines, wild.landmarks):
-        point.x_px, point.review_reason = 3900 + AT[point.code].real, pb.REVIEW_REASON_ESTIMATED
+        point.x_px, point.review_reason = 3000 + point.x_px / 4, pb.REVIEW_REASON_ESTIMATED
         point.covariance.xx_px2 = point.covariance.yy_px2 = 1e5
     findings = Findings(upper_crowding_mm=8, lower_crowding_mm=8)
     first, second = (UPRIGHT.analyze(found=f, age=20, findings=findings) for f in (without, wild))

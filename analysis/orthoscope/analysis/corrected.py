@@ -6,7 +6,7 @@ from typing import NamedTuple
 from orthoscope.analysis.follower import Follower
 from orthoscope.core.errors import InvalidLandmarksError
 from orthoscope.core.occlusion import constructed
-from orthoscope.core.outline_points import outline_points
+from orthoscope.core.outline_points import with_outline_points
 from orthoscope.core.outlines import OUTLINES
 from orthoscope.v1.analysis_pb2 import AnalysisOptions
 from orthoscope.v1.landmarks_pb2 import DetectResponse
@@ -26,7 +26,7 @@ def corrected(found: DetectResponse, options: AnalysisOptions) -> Tracing:
     points = {point.code: point for point in found.landmarks}
     outlines = {outline.code: outline for outline in found.outlines}
     profile: Sequence[Polyline] = found.profile
-    placed = _placed(found, options.landmarks, outlines, aspect)
+    placed = _placed(found.film, options.landmarks, points)
     if placed or options.outlines or options.removed_outlines:
         follower = Follower(points, placed, aspect)
         followed = {
@@ -36,10 +36,10 @@ def corrected(found: DetectResponse, options: AnalysisOptions) -> Tracing:
         }
         followed |= _drawn(found.film, options.outlines, outlines, followed)
         points = follower.points(outlines, followed) | placed
+        points = with_outline_points(points, followed, aspect)
         outlines, profile = followed, follower.profile(profile)
     if found.landmarks:
         points |= {point.code: point for point in constructed(points)}
-    points |= {p.code: p for p in outline_points(outlines, points, aspect) if p.code not in points}
     in_order = [outlines[code] for code in OUTLINES if code in outlines]
     return Tracing(list(points.values()), in_order, profile)
 
@@ -66,15 +66,12 @@ def as_drawn(given: Outline, known: Outline | None) -> Outline:
 
 
 def _placed(
-    found: DetectResponse, given: Sequence[Landmark], outlines: Mapping[str, Outline], aspect: float
+    film: Film, given: Iterable[Landmark], known: Mapping[str, Landmark]
 ) -> dict[str, Landmark]:
-    known = {point.code: point for point in found.landmarks}
-    if any(point.code not in known for point in given):
-        known |= {point.code: point for point in outline_points(outlines, known, aspect)}
     placed = {}
     for point in given:
         if not is_unmoved(point, known.get(point.code)):
-            _check_on_film(point.code, [point.x_px], [point.y_px], found.film)
+            _check_on_film(point.code, [point.x_px], [point.y_px], film)
             placed[point.code] = Landmark(
                 code=point.code, x_px=point.x_px, y_px=point.y_px, origin=ORIGIN_PLACED
             )

@@ -6,18 +6,30 @@ from orthoscope.core import airway
 from orthoscope.core.catalogue import is_doubtful, is_on_film
 from orthoscope.core.polylines import nodes_of, place_of
 from orthoscope.core.ramus import constructed_gonion
+from orthoscope.v1.landmarks_pb2 import DetectResponse
 from orthoscope.v1.tracing_pb2 import ORIGIN_DERIVED, REVIEW_REASON_ESTIMATED, Landmark, Outline
 
 UPPER_AIRWAY, LOWER_AIRWAY = ("AwUF", "AwUB"), ("AwLF", "AwLB")  # each in front, and behind
+CONSTRUCTED = ("GoC", "Ptm", *UPPER_AIRWAY, *LOWER_AIRWAY)
 SDS_ACROSS, SDS_ROUND = 1.96, 2.45  # that hold 95%: to either side of a line, and round a point
 
 _Outlines = Mapping[str, Outline]
 _Points = Mapping[str, Landmark]
 
 
-def outline_points(outlines: _Outlines, points: _Points, aspect: float) -> list[Landmark]:
-    """A point is left out if an outline that it needs is absent, or ends too soon."""
-    return [*_on_bones(outlines, points, aspect), *_on_airway(outlines, points, aspect)]
+def with_outline_points(points: _Points, outlines: _Outlines, aspect: float) -> dict[str, Landmark]:
+    """One is left out if an outline that it needs is absent or too short. A placed one stays."""
+    kept = {c: p for c, p in points.items() if c not in CONSTRUCTED or p.origin != ORIGIN_DERIVED}
+    built = [*_on_bones(outlines, kept, aspect), *_on_airway(outlines, kept, aspect)]
+    return kept | {point.code: point for point in built if point.code not in kept}
+
+
+def add_outline_points(found: DetectResponse) -> None:
+    """To a detection that has none yet."""
+    points = {point.code: point for point in found.landmarks}
+    outlines = {outline.code: outline for outline in found.outlines}
+    whole = with_outline_points(points, outlines, found.calibration.pixel_aspect or 1)
+    found.landmarks.extend([point for code, point in whole.items() if code not in points])
 
 
 def _on_bones(outlines: _Outlines, points: _Points, aspect: float) -> Iterator[Landmark]:

@@ -12,6 +12,7 @@ from orthoscope.analysis.follower import Follower
 from orthoscope.core.catalogue import distance_px, is_from_outlines, is_on_film, positions
 from orthoscope.core.imaging import Film, read_film
 from orthoscope.core.imaging.transposed import was_read_transposed
+from orthoscope.core.outline_points import CONSTRUCTED, add_outline_points
 from orthoscope.v1.analysis_pb2 import Analysis
 from orthoscope.v1.cases_pb2 import CaseFilm
 from orthoscope.v1.common_pb2 import Notice
@@ -112,8 +113,9 @@ def add_outlines(stored: DetectResponse, fresh: DetectResponse) -> None:
     outlines = {outline.code: outline for outline in fresh.outlines}
     fitted = {code: follower.outline(outline) for code, outline in outlines.items()}
     derived = filter(is_from_outlines, follower.points(outlines, fitted).values())
-    stored.landmarks.extend([point for point in derived if point.code not in kept])
+    stored.landmarks.extend([point for point in derived if point.code not in {*kept, *CONSTRUCTED}])
     stored.outlines.extend(fitted.values())
+    add_outline_points(stored)
 
 
 def mark(approved: Analysis, today: Analysis, lasting: list[Notice]) -> None:

@@ -8,6 +8,7 @@ from orthoscope.core.detection import FilmToDetect
 from orthoscope.core.geometry import Floats, apply
 from orthoscope.core.imaging import Film, read_film
 from orthoscope.core.occlusion import constructed
+from orthoscope.core.outline_points import add_outline_points
 from orthoscope.core.runner import Runner
 from orthoscope.core.scales import offered, readings_of
 from orthoscope.core.serving.stages import stage
@@ -70,6 +71,7 @@ class Landmarks:
         if nodes := traced():
             with stage("outlines"):
                 self._outliner.add_to(response, self._outliner.nodes(film, nodes))
+                add_outline_points(response)
         return response
 
     def _reasons(
