@@ -21,7 +21,7 @@ test("a case is opened, corrected and reported", async () => {
   const path = { case_id: opened.id };
   const film = upload(new Blob([await readFile(FILM)]));
   const traced = (await api.POST("/v1/cases/{case_id}/films", { params: { path }, ...film })).data!;
-  assert.equal(traced.films[0].analysis?.landmarks.length, 37);
+  assert.equal(traced.films[0].analysis?.landmarks.length, 55);
 
   const correction = {
     params: { path: { ...path, film_id: traced.films[0].image!.id } },
