@@ -20,14 +20,16 @@ from playwright.sync_api import Browser
 
 ROOT = Path(__file__).parent.parent
 sys.path.insert(0, str(ROOT / "tests"))
-from browser import Tab, chromium  # noqa: E402
+from browser import Tab, chromium, expect  # noqa: E402
 from servers import Orthoscope, until  # noqa: E402
 
-UPLOADS, ROUNDS, MOVES = 7, 15, 20
+UPLOADS, ROUNDS, MOVES = 5, 10, 20
 ANALYSIS = "A whole analysis"
 
 REQUESTS = """async ([url, key, type, content, count]) => {
-  const body = Uint8Array.from(atob(content), (c) => c.charCodeAt(0));
+  const bytes = Uint8Array.from(atob(content), (c) => c.charCodeAt(0));
+  // As a Blob, a film is not copied to the driver with each request.
+  const body = type === "image/jpeg" ? new Blob([bytes]) : bytes;
   const headers = { Authorization: `Bearer ${key}`, "Content-Type": type };
   const times = [];
   while (times.length < count) {
@@ -43,11 +45,12 @@ REQUESTS = """async ([url, key, type, content, count]) => {
 # Leaves a promise of the time from the pointer's next move until the page holds another ANB.
 WATCH = """() => {
   const shown = () => document.querySelector('[data-value="ANB"]').textContent;
-  const before = shown();
+  let before = shown();
   let start;
   addEventListener("pointermove", () => (start = performance.now()), { capture: true, once: true });
   window.waited = new Promise((resolve) => {
     const observer = new MutationObserver(() => {
+      if (!start) before = shown();
       if (shown() === before) return;
       observer.disconnect();
       resolve(performance.now() - start);
@@ -99,6 +102,7 @@ class Workbench:
     def settle(self) -> None:
         """Until what follows a change has been worked out, so that it slows nothing else."""
         self.tab.page.wait_for_timeout(700)
+        expect(self.tab.page.locator('[aria-busy="true"]')).to_have_count(0)
 
 
 def main(path: Path, checkouts: list[Path]) -> None:
