@@ -151,3 +151,37 @@ def test_compare_lays_the_other_films_outlines_over_these(new_tab, client, case,
     _, place = lower_border(tab, case)
     codes = [outline.code for outline in other.films[0].analysis.outlines]
     assert theirs.nth(codes.index("mandible")).evaluate(DISTANCE, list(place)) < 6
+
+
+def test_the_models_outlines_are_flagged_left_out_and_given_back(new_tab, client, example):
+    """The example is an average of many films, so its neck is a blur."""
+    case = client.add_film(client.create_case().id, encoded(example), mm_per_px=0.15)
+    traced = case.films[0].analysis.outlines
+    tab = new_tab(f"cases/{case.id}")
+    before = drawn_edge(tab)
+    looks = """all => all.map(outline => [
+        outline.dataset.outline,
+        getComputedStyle(outline.querySelector(".edge")).strokeDasharray !== "none",
+        outline.textContent.trim() === "?",
+    ])"""
+    assert tab.page.locator("[data-outline]").evaluate_all(looks) == [
+        [outline.code, outline.doubtful, outline.doubtful] for outline in traced
+    ]
+
+    tab.drag("Go", -20, 12, release=False)
+    expect(edge(tab)).not_to_have_attribute("d", before)
+    tab.page.keyboard.press("Escape")
+    tab.page.mouse.up()
+    assert drawn_edge(tab) == before
+
+    tab.open("Points").get_by_role("button", name="Mandible", exact=True).click()
+    tab.button("Leave out").click()
+    expect(edge(tab)).to_have_count(0)
+    expect(tab.page.locator('[data-code="Pm"]')).to_have_count(0)  # it was derived from it
+    tab.save()
+    assert client.get_case(case.id).films[0].corrections.removed_outlines == ["mandible"]
+    tab.button("Back to the model's").click()
+    assert drawn_edge(tab) == before
+    tab.save()
+    assert client.get_case(case.id).films[0].analysis.outlines == traced
+    assert {outline.doubtful for outline in traced} == {True, False}
