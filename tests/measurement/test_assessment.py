@@ -51,7 +51,8 @@ def test_an_adult_has_a_cited_norm_for_all_but_the_childrens_lengths():
     bare = {
         m.code for m in analysis.measurements if not m.HasField("norm") and "ISBI" not in m.code
     }
-    assert bare == {"N_ANS", "PNS_ANS", "Co_Go", "S_Ba", "Ba_N", "Overjet_percent"}
+    by_limits = {"Upper_airway", "Lower_airway"}
+    assert bare == {"N_ANS", "PNS_ANS", "Co_Go", "S_Ba", "Ba_N", "Overjet_percent"} | by_limits
     assert {s.code for s in analysis.norm_sets if s.citation} == {
         m.norm.norm_set for m in analysis.measurements
     } - {""}
