@@ -51,11 +51,12 @@ def scripted(script, status=200):
 
     class Handler(BaseHTTPRequestHandler):
         def do_POST(self):
-            server.requests.append(json.loads(self.rfile.read(int(self.headers["content-length"]))))
+            request = json.loads(self.rfile.read(int(self.headers["content-length"])))
+            server.requests.append(request)
             self.send_response(status)
             self.end_headers()
             with contextlib.suppress(OSError):
-                for piece in script(server.requests[-1]) if callable(script) else script:
+                for piece in script(request) if callable(script) else script:
                     if isinstance(piece, threading.Event):
                         piece.wait(30)
                     else:
