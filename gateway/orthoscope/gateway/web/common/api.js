@@ -219,8 +219,16 @@ export function picture(route, request) {
 export const imagePicture = (case_id, image_id) =>
   picture("GET /v1/cases/{case_id}/images/{image_id}/preview", { case_id, image_id });
 
+/**
+ * Frees a file in memory, once the picture or the download that names it has had time to read it.
+ * @param {string} address
+ */
+export function release(address) {
+  setTimeout(() => URL.revokeObjectURL(address), 60_000);
+}
+
 export function forgetPictures() {
-  for (const loading of pictures.values()) loading.then(URL.revokeObjectURL, () => {});
+  for (const loading of pictures.values()) loading.then(release, () => {});
   pictures.clear();
 }
 
@@ -233,7 +241,7 @@ export function forgetPictures() {
 export async function download(route, request, name) {
   const href = await fileAddress(route, request);
   Object.assign(document.createElement("a"), { href, download: name }).click();
-  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+  release(href);
 }
 
 /**

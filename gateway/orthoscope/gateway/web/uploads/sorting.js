@@ -1,5 +1,6 @@
 // Whose the files are that do not say so themselves.
 
+import { release } from "../common/api.js";
 import { choice } from "../common/choice.js";
 import { ask } from "../common/dialogs.js";
 import { html, nothing } from "../common/ui.js";
@@ -68,7 +69,7 @@ async function oneByOne(filing) {
       () => [glimpse, picker.view()],
       ["Add it", "Leave it out", "Stop"],
     );
-    if (url) URL.revokeObjectURL(url);
+    if (url) release(url);
     if (answer === "Add it") await asOnePatient(filing, [file], picker);
     else if (answer !== "Leave it out") return;
   }
